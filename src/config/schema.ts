@@ -1,0 +1,88 @@
+import express from 'express';
+import { hostname } from 'node:os';
+import { z } from 'zod';
+import { parseDatabaseUrl } from '../platform/database/url.js';
+import { parseRedisUrl } from '../platform/redis/url.js';
+
+const text = z.string({ error: 'is required' });
+const secret = text.min(32, 'must be at least 32 characters; try: openssl rand -hex 32');
+const flag = z.stringbool({ error: 'must be true or false' });
+const count = z.coerce
+  .number<string>('must be a number')
+  .int('must be a whole number')
+  .min(0, 'must not be negative');
+
+/** A string that `parse` accepts. */
+const parsedBy = (parse: (value: string) => unknown) =>
+  text.superRefine((value, context) => {
+    try {
+      parse(value);
+    } catch (error) {
+      const message =
+        error instanceof URIError ? 'has a stray %; write it as %25' : (error as Error).message;
+      context.addIssue({ code: 'custom', message });
+    }
+  });
+
+const listOf = <Item extends z.ZodType<string, string>>(item: Item) =>
+  text
+    .transform((value) => value.split(',').flatMap((part) => part.trim() || []))
+    .pipe(z.array(item as z.ZodType<string, string>).min(1, 'must not be an empty list'));
+
+const redisUrl = parsedBy(parseRedisUrl);
+const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL' });
+
+function readTrustProxy(value: string): boolean | number | string {
+  if (/^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
+  return /^\d+$/.test(value) ? Number(value) : value;
+}
+
+/** Every setting, by the name of its environment variable. */
+export const environment = z
+  .object({
+    HOST: text.default('127.0.0.1'),
+    PORT: count.max(65_535, 'must be at most 65535').default(3000),
+    INSTANCE_ID: text
+      .regex(/^[!-~]{1,64}$/, 'must be 1 to 64 visible ASCII characters')
+      .default(`${encodeURIComponent(hostname())}-${process.pid}`),
+    DATABASE_URL: parsedBy(parseDatabaseUrl),
+    REDIS_URL: redisUrl,
+    SESSION_REDIS_URL: redisUrl.optional(),
+    LOCK_REDIS_URLS: listOf(redisUrl)
+      .refine((urls) => urls.length !== 2, 'must name one node, or three or more')
+      .optional(),
+    SESSION_SECRET: listOf(secret),
+    SESSION_IDLE_SECONDS: count.min(1, 'must be at least 1').default(2 * 3600),
+    SESSION_LIFETIME_SECONDS: count.min(1, 'must be at least 1').default(7 * 86_400),
+    SESSIONS_PER_USER: count.min(1, 'must be at least 1').max(1000).default(20),
+    ADMIN_TOKEN: secret,
+    SSO_SECRET: secret.optional(),
+    PASSWORD_ACCOUNTS: flag.optional(),
+    CORS_ORIGINS: listOf(httpUrl.transform((url) => new URL(url).origin)).default([]),
+    TRUST_PROXY: parsedBy((value) => express().set('trust proxy', readTrustProxy(value)))
+      .transform(readTrustProxy)
+      .default(false),
+    PURCHASE_RATE_LIMIT: count.default(10),
+    LOGIN_FAILURE_LIMIT: count.default(10),
+    REGISTRATION_LIMIT: count.default(100),
+    WEBHOOK_URL: httpUrl.optional(),
+    WEBHOOK_SECRET: text
+      .regex(
+        /^(whsec_)?(?=.{32})([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/,
+        'must be at least 24 bytes in base64; try: echo "whsec_$(openssl rand -base64 32)"',
+      )
+      .optional(),
+    WEB_PAGES: flag.default(true),
+    LOG_FORMAT: text
+      .toLowerCase()
+      .pipe(z.enum(['json', 'text'], 'must be json or text'))
+      .default(process.stdout.isTTY ? 'text' : 'json'),
+  })
+  .refine((env) => !env.WEBHOOK_URL || env.WEBHOOK_SECRET, {
+    path: ['WEBHOOK_SECRET'],
+    error: 'is required when WEBHOOK_URL is set',
+  })
+  .refine((env) => env.PASSWORD_ACCOUNTS !== false || env.SSO_SECRET, {
+    path: ['SSO_SECRET'],
+    error: 'is required when PASSWORD_ACCOUNTS is off, or nobody could log in',
+  });

@@ -1,0 +1,1 @@
+export { LockingModule } from './locking.module.js';

@@ -1,0 +1,60 @@
+import { Problem } from './problem.js';
+
+export interface BatchLimits {
+  /** The most items in one call. */
+  maxSize?: number;
+  /** The most items waiting for a call. More are refused as `busy`. */
+  maxWaiting?: number;
+}
+
+interface Waiter<In, Out> {
+  item: In;
+  resolve: (result: Out | PromiseLike<Out>) => void;
+  reject: (error: unknown) => void;
+}
+
+/**
+ * Turns many single calls into few large ones. One call is in flight at a time, and the next takes
+ * whatever gathered meanwhile. There is no timer, so a lone caller waits for nothing.
+ *
+ * `run` gives one result per item, in order; a result may be a promise, which does not hold up the
+ * next call. When `run` fails, the items that waited behind it fail too, so nobody waits out one
+ * timeout after another.
+ */
+export class Batcher<In, Out> {
+  private readonly waiting: Waiter<In, Out>[] = [];
+  private readonly maxSize: number;
+  private readonly maxWaiting: number;
+  private draining = false;
+
+  constructor(
+    private readonly run: (items: In[]) => Promise<(Out | PromiseLike<Out>)[]>,
+    { maxSize = 500, maxWaiting = 10_000 }: BatchLimits = {},
+  ) {
+    this.maxSize = maxSize;
+    this.maxWaiting = maxWaiting;
+  }
+
+  add(item: In): Promise<Out> {
+    if (this.waiting.length >= this.maxWaiting) return Promise.reject(new Problem('busy'));
+    if (!this.draining) {
+      this.draining = true;
+      // The sockets that are readable in this turn of the event loop join the first batch.
+      setImmediate(() => void this.drain());
+    }
+    return new Promise((resolve, reject) => this.waiting.push({ item, resolve, reject }));
+  }
+
+  private async drain(): Promise<void> {
+    while (this.waiting.length > 0) {
+      const batch = this.waiting.splice(0, this.maxSize);
+      try {
+        const results = await this.run(batch.map(({ item }) => item));
+        batch.forEach(({ resolve }, index) => resolve(results[index] as Out));
+      } catch (error) {
+        for (const { reject } of batch.concat(this.waiting.splice(0))) reject(error);
+      }
+    }
+    this.draining = false;
+  }
+}

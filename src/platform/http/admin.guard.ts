@@ -1,0 +1,30 @@
+import { applyDecorators, Injectable, UseGuards } from '@nestjs/common';
+import type { CanActivate, ExecutionContext } from '@nestjs/common';
+import { ApiBearerAuth } from '@nestjs/swagger';
+import type { Request, Response } from 'express';
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { Config } from '../../config/index.js';
+import { Problem } from '../problem.js';
+
+// Digests have one length, so the comparison does not reveal the token's.
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+@Injectable()
+class AdminGuard implements CanActivate {
+  private readonly expected: Buffer;
+
+  constructor(config: Config) {
+    this.expected = digest(config.adminToken);
+  }
+
+  canActivate(context: ExecutionContext): true {
+    const { authorization = '' } = context.getArgByIndex<Request>(0).headers;
+    const token = /^bearer\s+(.+)$/i.exec(authorization)?.[1] ?? '';
+    if (timingSafeEqual(digest(token), this.expected)) return true;
+    context.getArgByIndex<Response>(1).setHeader('WWW-Authenticate', 'Bearer');
+    throw new Problem('unauthenticated', { detail: 'Send Authorization: Bearer <admin token>.' });
+  }
+}
+
+/** Requires the admin token on a controller or a route. */
+export const AdminOnly = () => applyDecorators(UseGuards(AdminGuard), ApiBearerAuth());

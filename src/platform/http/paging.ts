@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { positiveParam } from './validation.js';
+
+/** The query of a list whose cursor is a row id. Spread it into the route's own query schema. */
+export const pageQuery = {
+  limit: positiveParam(1_000).default(50),
+  cursor: positiveParam().optional(),
+};
+
+export interface Page<Item> {
+  items: Item[];
+  nextCursor: string | null;
+}
+
+export const pageSchema = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+
+/** Makes a page from up to `limit + 1` rows. The extra row only shows that more exist. */
+export function toPage<Row extends { id: number }>(rows: Row[], limit: number): Page<Row> {
+  const items = rows.slice(0, limit);
+  return { items, nextCursor: rows.length > limit ? String(items.at(-1)?.id) : null };
+}

@@ -1,0 +1,56 @@
+import { ExpressAdapter } from '@nestjs/platform-express';
+import express, { type Express, type Response } from 'express';
+import { once } from 'node:events';
+import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
+import { Problem } from '../problem.js';
+import { sendProblem } from './problem.filter.js';
+
+/**
+ * Express re-parents every request and response with `setPrototypeOf`, which defeats V8's inline
+ * caches. Objects that are born with Express's prototypes make that a no-op.
+ */
+function createServerFor(app: Express): Server {
+  class Request extends IncomingMessage {}
+  class Reply extends ServerResponse {}
+  app.request = Object.setPrototypeOf(Request.prototype, app.request) as Express['request'];
+  app.response = Object.setPrototypeOf(Reply.prototype, app.response) as Express['response'];
+  return createServer({
+    IncomingMessage: Request,
+    ServerResponse: Reply as typeof ServerResponse,
+    // Longer than a balancer keeps idle connections, so that it is the one to close them.
+    keepAliveTimeout: 75_000,
+  });
+}
+
+function answerWhileStarting(request: IncomingMessage, response: ServerResponse): void {
+  if (request.url === '/health/live') {
+    response.setHeader('Content-Type', 'application/json').end('{"status":"ok"}');
+  } else {
+    const detail = 'This replica is starting, or waiting for its data stores.';
+    sendProblem(response as Response, new Problem('unavailable', { detail }));
+  }
+}
+
+/** Nest's Express adapter, on a server that listens before the app has its data stores. */
+export class HttpServer extends ExpressAdapter {
+  private readonly server: Server;
+
+  constructor(private readonly app = express()) {
+    super(app);
+    this.server = createServerFor(app).on('request', answerWhileStarting);
+  }
+
+  /** Listens, as alive but not ready. */
+  async open(port: number, host: string): Promise<void> {
+    await once(this.server.listen({ port, host, backlog: 8_192 }), 'listening');
+  }
+
+  /** Hands requests to the app from now on. */
+  serve(): void {
+    this.server.off('request', answerWhileStarting).on('request', this.app);
+  }
+
+  override initHttpServer(): void {
+    this.httpServer = this.server;
+  }
+}

@@ -1,0 +1,50 @@
+import { StandardSchemaValidationPipe } from '@nestjs/common';
+import { z } from 'zod';
+import { Problem } from '../problem.js';
+
+interface Issue {
+  message: string;
+  path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined;
+}
+
+/** A 400 that names each field at fault. */
+export function invalid(issues: readonly Issue[]): Problem {
+  const errors = issues.slice(0, 20).map(({ path = [], message }) => ({
+    field: path.map((part) => String(typeof part === 'object' ? part.key : part)).join('.'),
+    message,
+  }));
+  const detail = errors.map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  return new Problem('invalid_request', { detail: detail.join('; '), extra: { errors } });
+}
+
+/** Checks each parameter that declares a schema, as in `@Body({ schema })`. */
+export const validationPipe = new StandardSchemaValidationPipe({ exceptionFactory: invalid });
+
+/** A JSON body. Unknown fields are refused, so that a misspelt one is not silently dropped. */
+export const body = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'invalid_type'
+        ? 'The body must be a JSON object, sent with Content-Type: application/json'
+        : undefined,
+  });
+
+/** One line of text as people type it, in any script. Length counts characters, as MySQL does. */
+export const line = (maxLength: number) =>
+  z
+    .string()
+    .trim()
+    .min(1, 'must not be empty')
+    .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'must not hold control characters')
+    .refine(
+      (text) => Array.from(text).length <= maxLength,
+      `must be at most ${maxLength} characters`,
+    )
+    .meta({ maxLength });
+
+/** A positive whole number in a path or a query. */
+export const positiveParam = (max = Number.MAX_SAFE_INTEGER) =>
+  z.preprocess(
+    (value) => (typeof value === 'string' && /^\s*\d+\s*$/.test(value) ? Number(value) : value),
+    z.int('must be a whole number').min(1).max(max),
+  );
