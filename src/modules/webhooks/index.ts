@@ -1,2 +1,3 @@
 export { WebhooksModule } from './webhooks.module.js';
 export { WebhookEvent } from './event.entity.js';
+export { Outbox, type NewEvent } from './outbox.service.js';

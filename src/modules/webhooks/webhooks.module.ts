@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { Outbox } from './outbox.service.js';
 
-@Module({})
+@Module({ providers: [Outbox], exports: [Outbox] })
 export class WebhooksModule {}
