@@ -1,0 +1,71 @@
+import { execa } from 'execa';
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { Daemon } from './daemon.js';
+import { freePort, LOOPBACK } from './ports.js';
+import { provide } from './programs.js';
+
+export interface MysqlOptions {
+  dir: string;
+  /** Letters and digits. */
+  password: string;
+  args?: string[];
+}
+
+const COMMON = ['--no-defaults', ...(process.getuid?.() === 0 ? ['--user=root'] : [])];
+
+/** MySQL or MariaDB, on loopback, with default durability and a database named `seckill`. */
+export async function startMysql({ dir, password, args = [] }: MysqlOptions): Promise<Daemon> {
+  const program = await provide('mysql');
+  const data = join(dir, 'data');
+  const accounts = join(dir, 'accounts.sql');
+  await mkdir(dir, { recursive: true });
+  if (!existsSync(data)) await initialize(program, data);
+  // The server runs these before it takes connections, so it is never open without a password.
+  const statements = [
+    `ALTER USER root@localhost IDENTIFIED BY '${password}';`,
+    `CREATE USER IF NOT EXISTS seckill@'${LOOPBACK}';`,
+    `ALTER USER seckill@'${LOOPBACK}' IDENTIFIED BY '${password}';`,
+    `GRANT ALL ON *.* TO seckill@'${LOOPBACK}' WITH GRANT OPTION;`,
+    'CREATE DATABASE IF NOT EXISTS seckill CHARACTER SET utf8mb4;',
+  ];
+  await writeFile(accounts, `${statements.join('\n')}\n`, { mode: 0o600 });
+  const port = await freePort();
+  return new Daemon({
+    name: 'MySQL',
+    port,
+    url: `mysql://seckill:${password}@${LOOPBACK}:${port}/seckill`,
+    program,
+    args: [
+      ...COMMON,
+      `--datadir=${data}`,
+      `--init-file=${accounts}`,
+      `--bind-address=${LOOPBACK}`,
+      `--port=${port}`,
+      // Relative to the data folder: a socket's path is limited to about 100 bytes.
+      '--socket=mysql.sock',
+      '--loose-mysqlx=OFF',
+      '--skip-name-resolve',
+      '--max-connections=1000',
+      ...args,
+    ],
+    dir,
+    isReady: (output) => output.includes('ready for connections'),
+  }).start();
+}
+
+/** Fills a folder beside `data` and renames it, so an interrupted first start leaves no half. */
+async function initialize(program: string, data: string): Promise<void> {
+  const draft = `${data}.new`;
+  await rm(draft, { recursive: true, force: true });
+  const { stdout: version } = await execa(program, ['--version']);
+  const args = [...COMMON, `--datadir=${draft}`];
+  if (version.includes('MariaDB')) {
+    const installer = join(dirname(program), '../bin/mariadb-install-db');
+    await execa(installer, [...args, '--skip-test-db', '--skip-name-resolve']);
+  } else {
+    await execa(program, [...args, '--initialize-insecure']);
+  }
+  await rename(draft, data);
+}
