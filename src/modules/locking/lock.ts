@@ -1,0 +1,41 @@
+import type { Hold } from './holding/hold.js';
+import type { LockLostError } from './lock.errors.js';
+
+/** One or more keys, held until `release`. The lease renews by itself meanwhile. */
+export class Lock implements AsyncDisposable {
+  private released?: Promise<boolean>;
+  private anySignal?: AbortSignal;
+
+  constructor(private readonly holds: readonly Hold[]) {}
+
+  /** Higher than that of every earlier holder of any of the keys. A safe integer. */
+  get fence(): number {
+    return Math.max(...this.holds.map(({ grant }) => grant.fence));
+  }
+
+  /** Aborts, with a `LockLostError`, once the lock can no longer be relied on. */
+  get signal(): AbortSignal {
+    const signals = this.holds.map(({ grant }) => grant.signal);
+    return (this.anySignal ??= signals.length === 1 ? signals[0]! : AbortSignal.any(signals));
+  }
+
+  /** The reason that `signal` has aborted with, if it has. */
+  get lost(): LockLostError | undefined {
+    return this.holds.find(({ grant }) => grant.lost)?.grant.lost;
+  }
+
+  /** Resolves to false when the lock had been lost. It never rejects, and is safe to repeat. */
+  release(): Promise<boolean> {
+    return (this.released ??= this.close());
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.release();
+  }
+
+  private async close(): Promise<boolean> {
+    const closing = this.holds.map((hold) => hold.close());
+    for (const closed of closing) await closed;
+    return !this.lost;
+  }
+}

@@ -1,0 +1,76 @@
+import { LockNode } from './lock.node.js';
+import { ClaimIds, type Claim, type LockStore } from './lock.store.js';
+import { vote } from './majority.js';
+import { opened, type RedisSource } from './redis.source.js';
+
+/**
+ * Locks that a majority of independent nodes must grant. There is no queue: nodes would see claims
+ * in different orders, and each would offer the lock to a different one.
+ */
+export class QuorumStore implements LockStore {
+  readonly ids = new ClaimIds();
+  private readonly nodes: LockNode[];
+  private readonly released = new WeakSet<Claim>();
+
+  constructor(sources: readonly RedisSource[], keyPrefix: string) {
+    this.nodes = sources.map((source) => new LockNode(source, keyPrefix));
+  }
+
+  async take(claim: Claim, fences: number): Promise<number> {
+    // A new id for each attempt, or a failed attempt's late release could undo a later success.
+    const attempt = { ...claim, id: this.ids.next() };
+    let granted = false;
+    try {
+      const { verdict, highest } = await vote(
+        this.nodes.map((n) => n.run('take', attempt, fences)),
+      );
+      if (verdict !== 'yes') return 0;
+      // Any later majority includes a node that has stored this fence, whatever its clock says.
+      const stored = await vote(this.nodes.map((n) => n.run('renew', attempt, highest + fences)));
+      granted = stored.verdict === 'yes';
+      if (!granted) return 0;
+      claim.id = attempt.id;
+      this.spread(claim);
+      return highest;
+    } finally {
+      if (!granted) for (const node of this.nodes) void node.release(attempt);
+    }
+  }
+
+  async renew(claim: Claim): Promise<boolean> {
+    const { verdict } = await vote(this.nodes.map((node) => node.run('renew', claim)));
+    if (verdict === 'split') throw new Error('The lock nodes that answered disagree');
+    if (verdict === 'yes') this.spread(claim);
+    return verdict === 'yes';
+  }
+
+  async release(claim: Claim): Promise<boolean> {
+    this.released.add(claim);
+    return (await vote(this.nodes.map((node) => node.release(claim)))).verdict !== 'no';
+  }
+
+  async isLocked(key: string): Promise<boolean> {
+    return (await vote(this.nodes.map((node) => node.held(key)))).verdict !== 'no';
+  }
+
+  /** Random, so that rivals who split the nodes between them do not meet again. */
+  restMs(): number {
+    return 5 + Math.random() * 45;
+  }
+
+  async open(): Promise<void> {
+    await vote(
+      this.nodes.map((node) => opened(node.redis).then(() => +(node.redis.status === 'ready'))),
+    );
+  }
+
+  close(): void {
+    for (const node of this.nodes) node.close();
+  }
+
+  /** A lock that only a bare majority holds would be lost with one of them, so it takes the rest. */
+  private spread(claim: Claim): void {
+    if (this.released.has(claim)) return;
+    for (const node of this.nodes) node.run('take', claim).catch(() => undefined);
+  }
+}

@@ -1,0 +1,56 @@
+import type { Redis } from 'ioredis';
+import { LockNode } from './lock.node.js';
+import { ClaimIds, type Claim, type LockStore } from './lock.store.js';
+import { connectTo, opened, type RedisSource } from './redis.source.js';
+
+/** Locks on one Redis server, which queues claims and offers each release to the first of them. */
+export class SingleStore implements LockStore {
+  readonly ids = new ClaimIds();
+  onOffer?: (claimId: string) => void;
+  private readonly node: LockNode;
+  private readonly subscriber: Redis;
+  private subscribed?: Promise<unknown>;
+
+  constructor(source: RedisSource, keyPrefix: string) {
+    this.node = new LockNode(source, keyPrefix);
+    // ioredis resubscribes only to what once succeeded, so each connection subscribes afresh.
+    this.subscriber = connectTo(source, { keyPrefix: '', autoResubscribe: false })
+      .on('message', (_channel, claimId) => this.onOffer?.(claimId))
+      .on('ready', () => {
+        this.subscribed = this.subscriber
+          .subscribe(`${this.node.prefix}offers:${this.ids.process}`)
+          .catch((error: unknown) => this.subscriber.emit('error', error));
+      });
+  }
+
+  take(claim: Claim, fences: number, queue: boolean): Promise<number> {
+    return this.node.run(queue ? 'queue' : 'take', claim, fences);
+  }
+
+  renew(claim: Claim): Promise<boolean> {
+    return this.node.run('renew', claim).then(Boolean);
+  }
+
+  release(claim: Claim): Promise<boolean> {
+    return this.node.release(claim).then(Boolean);
+  }
+
+  isLocked(key: string): Promise<boolean> {
+    return this.node.held(key).then(Boolean);
+  }
+
+  /** Asking again shows that this process lives, and finds a dead holder or a missed offer. */
+  restMs(): number {
+    return 250;
+  }
+
+  async open(): Promise<void> {
+    await Promise.all([opened(this.node.redis), opened(this.subscriber)]);
+    await this.subscribed;
+  }
+
+  close(): void {
+    this.node.close();
+    this.subscriber.disconnect();
+  }
+}
