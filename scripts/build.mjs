@@ -27,5 +27,6 @@ if (!fs.existsSync(STAMP) || fs.readFileSync(STAMP, 'utf8') !== digest) {
     fs.cpSync(path, path.replace(/^src/, 'dist'));
   }
   if (fs.existsSync('web/build.mjs')) node('web/build.mjs');
+  fs.chmodSync('dist/cli/seckill.js', 0o755);
   fs.writeFileSync(STAMP, digest);
 }

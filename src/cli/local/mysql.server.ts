@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { escape } from 'mysql2';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -8,7 +9,6 @@ import { provide } from './programs.js';
 
 export interface MysqlOptions {
   dir: string;
-  /** Letters and digits. */
   password: string;
   args?: string[];
 }
@@ -24,9 +24,9 @@ export async function startMysql({ dir, password, args = [] }: MysqlOptions): Pr
   if (!existsSync(data)) await initialize(program, data);
   // The server runs these before it takes connections, so it is never open without a password.
   const statements = [
-    `ALTER USER root@localhost IDENTIFIED BY '${password}';`,
+    `ALTER USER root@localhost IDENTIFIED BY ${escape(password)};`,
     `CREATE USER IF NOT EXISTS seckill@'${LOOPBACK}';`,
-    `ALTER USER seckill@'${LOOPBACK}' IDENTIFIED BY '${password}';`,
+    `ALTER USER seckill@'${LOOPBACK}' IDENTIFIED BY ${escape(password)};`,
     `GRANT ALL ON *.* TO seckill@'${LOOPBACK}' WITH GRANT OPTION;`,
     'CREATE DATABASE IF NOT EXISTS seckill CHARACTER SET utf8mb4;',
   ];
@@ -35,7 +35,7 @@ export async function startMysql({ dir, password, args = [] }: MysqlOptions): Pr
   return new Daemon({
     name: 'MySQL',
     port,
-    url: `mysql://seckill:${password}@${LOOPBACK}:${port}/seckill`,
+    url: `mysql://seckill:${encodeURIComponent(password)}@${LOOPBACK}:${port}/seckill`,
     program,
     args: [
       ...COMMON,

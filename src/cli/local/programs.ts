@@ -1,8 +1,8 @@
 import { execa } from 'execa';
-import { mkdir } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import which from 'which';
+import { HOME, makeHome } from './home.js';
 
 interface Program {
   commands: string[];
@@ -46,7 +46,7 @@ function find(commands: string[], ...folders: string[]): string | undefined {
 /** The path of a program, which is installed first if the machine lacks it. */
 export async function provide(name: ProgramName): Promise<string> {
   const program: Program = PROGRAMS[name];
-  const prefix = resolve('.seckill', 'tools', name);
+  const prefix = resolve(HOME, 'tools', name);
   const locate = () => find(program.commands, join(prefix, 'bin'), ...BEYOND_PATH);
   if (!locate()) await install(program, prefix);
   const path = locate();
@@ -57,7 +57,7 @@ export async function provide(name: ProgramName): Promise<string> {
 async function install(program: Program, prefix: string): Promise<void> {
   const conda = find(['micromamba', 'mamba', 'conda']);
   if (conda && program.conda) {
-    await mkdir(resolve('.seckill'), { recursive: true, mode: 0o700 });
+    await makeHome();
     const channel = ['--override-channels', '-c', 'conda-forge'];
     await run([conda, 'create', '-y', '-q', '-p', prefix, ...channel, program.conda]);
   } else if (find(['brew'])) {

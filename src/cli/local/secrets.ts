@@ -1,9 +1,26 @@
 import { randomBytes } from 'node:crypto';
+import { appendFile, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { HOME, makeHome } from './home.js';
 
-export const newSecret = (): string => randomBytes(32).toString('hex');
+export const SECRETS_FILE = join(HOME, 'secrets.env');
 
-export type Secrets = ReturnType<typeof newSecrets>;
+const newSecret = () => randomBytes(32).toString('hex');
 
 export function newSecrets() {
   return { ADMIN_TOKEN: newSecret(), SESSION_SECRET: newSecret(), SSO_SECRET: newSecret() };
+}
+
+/** The secrets of this folder. One that the file lacks is generated and added to it. */
+export async function keptSecrets() {
+  await makeHome();
+  await appendFile(SECRETS_FILE, '', { mode: 0o600 });
+  const text = await readFile(SECRETS_FILE, 'utf8');
+  const kept = parseEnv(text);
+  const fresh = { ...newSecrets(), REDIS_PASSWORD: newSecret(), MYSQL_PASSWORD: newSecret() };
+  const added = Object.entries(fresh).filter(([name]) => !(name in kept));
+  const lines = added.map(([name, value]) => `${name}=${value}\n`).join('');
+  await appendFile(SECRETS_FILE, /[^\n]$/.test(text) ? `\n${lines}` : lines);
+  return { ...fresh, ...kept };
 }

@@ -1,0 +1,91 @@
+import { Pool } from 'undici';
+import { describeError } from '../platform/trouble.js';
+import { askRunning } from './local/index.js';
+
+const ANSWER_LIMIT_MS = 15_000;
+
+/** A server, and the secrets that it was started with. */
+export interface Target {
+  url: string;
+  adminToken?: string;
+  ssoSecret?: string;
+}
+
+export interface Audit {
+  stock: number;
+  stockAvail: number;
+  ordered: number;
+  queued: number;
+  tokens: number;
+  balanced: boolean;
+}
+
+/** The secrets of a local `seckill up` go to that server only, never to another address. */
+export async function findTarget(url: URL | undefined): Promise<Target> {
+  const local = await askRunning();
+  if (local && (!url || url.origin.replace('//localhost:', '//127.0.0.1:') === local.url)) {
+    return local;
+  }
+  return {
+    url: url?.href.replace(/\/+$/, '') ?? 'http://127.0.0.1:3000',
+    adminToken: process.env.ADMIN_TOKEN?.trim(),
+    ssoSecret: process.env.SSO_SECRET?.trim(),
+  };
+}
+
+export function missingSecret(name: string): Error {
+  return new Error(
+    `${name} is not set. Set it to the server's, or run this in the folder where \`npm start\` ` +
+      'or `seckill up` is running.',
+  );
+}
+
+export class ApiClient {
+  private readonly pool: Pool;
+  private readonly prefix: string;
+
+  constructor(private readonly target: Target) {
+    if (!target.adminToken) throw missingSecret('ADMIN_TOKEN');
+    const { origin } = new URL(target.url);
+    this.prefix = target.url.slice(origin.length);
+    this.pool = new Pool(origin, { headersTimeout: ANSWER_LIMIT_MS, bodyTimeout: ANSWER_LIMIT_MS });
+  }
+
+  /** Resolves with any answer, and rejects only if there was none. */
+  async send(method: string, path: string, body?: object, headers: Record<string, string> = {}) {
+    try {
+      const response = await this.pool.request({
+        method,
+        path: this.prefix + path,
+        headers: body ? { 'content-type': 'application/json', ...headers } : headers,
+        body: body && JSON.stringify(body),
+      });
+      const text = await response.body.text();
+      const isJson = String(response.headers['content-type']).includes('json');
+      const json = (isJson ? JSON.parse(text) : undefined) as Record<string, unknown> | undefined;
+      return { status: response.statusCode, headers: response.headers, json };
+    } catch (cause) {
+      throw new Error(`${this.target.url} did not answer: ${describeError(cause)}`, { cause });
+    }
+  }
+
+  /** Rejects unless the answer is a success. `secret` names the setting that a 401 is due to. */
+  async expect(secret: string, ...request: Parameters<ApiClient['send']>) {
+    const reply = await this.send(...request);
+    if (reply.status < 300 && reply.json) return reply;
+    const { detail = 'Is this a Seckill server?' } = (reply.json ?? {}) as { detail?: string };
+    const why = reply.status === 401 ? `${secret} is not the server's.` : detail;
+    throw new Error(
+      `${request[0]} ${this.target.url}${request[1]} answered ${reply.status}. ${why}`,
+    );
+  }
+
+  async admin<Body>(method: string, path: string, body?: object): Promise<Body> {
+    const authorization = `Bearer ${this.target.adminToken}`;
+    return (await this.expect('ADMIN_TOKEN', method, path, body, { authorization })).json as Body;
+  }
+
+  audit(goodsId: number): Promise<Audit> {
+    return this.admin('GET', `/api/admin/goods/${goodsId}/audit`);
+  }
+}

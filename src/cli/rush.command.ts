@@ -1,0 +1,49 @@
+import { Command } from 'commander';
+import { ApiClient, findTarget, missingSecret } from './api.client.js';
+import { upTo, urlOption } from './options.js';
+import { buy, signOn, type Plan } from './rush/crowd.js';
+import { findDiscrepancy, printReport, settledAudit } from './rush/report.js';
+
+export const rushCommand = new Command('rush')
+  .summary('rehearse a sale with many buyers')
+  .description(
+    'Create an item, let a crowd of signed-on buyers rush it, and check the books; exit with 1 ' +
+      'if they do not balance. Needs ADMIN_TOKEN and SSO_SECRET, unless `seckill up` is running ' +
+      'in this folder.',
+  )
+  .addOption(urlOption())
+  .option('--stock <units>', 'units on sale', upTo(1_000_000), 1_000)
+  .option('--buyers <count>', 'buyers, each with a session', upTo(100_000), 1_000)
+  .option('--attempts <count>', 'purchases that each buyer tries', upTo(1_000), 5)
+  .option('--quantity <units>', 'units in each purchase', upTo(1_000), 1)
+  .option('--limit <units>', 'most units for one buyer (default: no limit)', upTo(1_000_000))
+  .option('--concurrency <count>', 'requests in flight', upTo(5_000), 100)
+  .action(rush);
+
+async function rush(plan: Plan & { url?: URL; stock: number; limit?: number }): Promise<void> {
+  const target = await findTarget(plan.url);
+  const api = new ApiClient(target);
+  if (!target.ssoSecret) throw missingSecret('SSO_SECRET');
+  const cookies = await signOn(api, target.ssoSecret, plan);
+  const { id } = await api.admin<{ id: number }>('POST', '/api/admin/goods', {
+    title: 'Rehearsal (seckill rush)',
+    stock: plan.stock,
+    perUserLimit: plan.limit,
+  });
+  console.log(`${plan.buyers} buyers rush ${plan.stock} units of item ${id} at ${target.url}`);
+  const results = await buy(api, id, cookies, plan);
+  printReport(results);
+
+  const audit = await settledAudit(api, id);
+  // Units that are left over must not stay on sale to real buyers.
+  const { serverTime } = await api.admin<{ serverTime: string }>('GET', `/api/goods/${id}`);
+  await api.admin('PATCH', `/api/admin/goods/${id}`, { endsAt: serverTime });
+
+  const { stock, ordered, stockAvail, queued, tokens } = audit;
+  console.log(
+    `Audit     stock ${stock}, ordered ${ordered}, left ${stockAvail}, queued ${queued}, tokens ${tokens}\n`,
+  );
+  const discrepancy = findDiscrepancy(audit, results, plan.quantity);
+  console.log(discrepancy ? `The books do not balance: ${discrepancy}.` : 'The books balance.');
+  if (discrepancy) process.exitCode = 1;
+}

@@ -1,0 +1,95 @@
+import { Presets, SingleBar } from 'cli-progress';
+import { SignJWT } from 'jose';
+import { createHistogram, type Histogram } from 'node:perf_hooks';
+import type { ApiClient } from '../api.client.js';
+
+export interface Plan {
+  buyers: number;
+  attempts: number;
+  quantity: number;
+  concurrency: number;
+}
+
+export interface Results {
+  /** By `bought`, `queued`, `no_answer` or a problem's code. */
+  outcomes: Map<string, number>;
+  replicas: Map<string, number>;
+  /** Purchases that may or may not have made an order: a 202, a 5xx or no answer. */
+  undecided: number;
+  latencyNs: Histogram;
+  seconds: number;
+}
+
+/** Each buyer's cookie. Every rehearsal uses the same accounts, so they do not pile up. */
+export async function signOn(api: ApiClient, secret: string, plan: Plan): Promise<string[]> {
+  const key = new TextEncoder().encode(secret);
+  const cookies: string[] = [];
+  await repeat('Signing on', plan.buyers, Math.min(plan.concurrency, 32), async (index) => {
+    const token = await new SignJWT({ sub: `seckill-rush-${index + 1}`, aud: 'seckill' })
+      .setProtectedHeader({ alg: 'HS256' })
+      .setExpirationTime('5m')
+      .sign(key);
+    const { headers } = await api.expect('SSO_SECRET', 'POST', '/api/auth/sso', { token });
+    const lines = [headers['set-cookie'] ?? []].flat();
+    cookies[index] = lines.map((line) => line.split(';')[0]).join('; ');
+  });
+  return cookies;
+}
+
+export async function buy(
+  api: ApiClient,
+  goodsId: number,
+  cookies: string[],
+  { attempts, quantity, concurrency }: Plan,
+): Promise<Results> {
+  const outcomes = new Map<string, number>();
+  const replicas = new Map<string, number>();
+  const latencyNs = createHistogram();
+  const began = performance.now();
+  let undecided = 0;
+  await repeat('Buying', cookies.length * attempts, concurrency, async (index) => {
+    const headers = {
+      cookie: cookies[index % cookies.length]!,
+      'idempotency-key': `rush-${index}`,
+    };
+    const sent = process.hrtime.bigint();
+    const reply = await api
+      .send('POST', '/api/orders', { goodsId, quantity }, headers)
+      .catch(() => undefined);
+    latencyNs.record(process.hrtime.bigint() - sent);
+    if (!reply || reply.status === 202 || reply.status >= 500) undecided++;
+    count(outcomes, reply ? outcomeOf(reply.status, reply.json?.code) : 'no_answer');
+    count(replicas, String(reply?.headers['x-instance'] ?? 'none'));
+  });
+  return { outcomes, replicas, undecided, latencyNs, seconds: (performance.now() - began) / 1000 };
+}
+
+function outcomeOf(status: number, code: unknown): string {
+  if (status === 201) return 'bought';
+  if (status === 202) return 'queued';
+  return typeof code === 'string' ? code : `http_${status}`;
+}
+
+function count(counts: Map<string, number>, name: string): void {
+  counts.set(name, (counts.get(name) ?? 0) + 1);
+}
+
+/** Runs `task` `total` times, `concurrency` at once, under a progress bar on a terminal. */
+async function repeat(
+  label: string,
+  total: number,
+  concurrency: number,
+  task: (index: number) => Promise<void>,
+): Promise<void> {
+  const format = `${label.padEnd(10)} {bar} {value}/{total}`;
+  const bar = new SingleBar({ format, linewrap: true }, Presets.shades_classic);
+  let next = 0;
+  const work = async () => {
+    while (next < total) {
+      await task(next++);
+      bar.increment();
+    }
+  };
+  bar.start(total, 0);
+  await Promise.all(Array.from({ length: concurrency }, work)).finally(() => bar.stop());
+}
