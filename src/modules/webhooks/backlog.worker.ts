@@ -4,9 +4,9 @@ import { Periodic } from '../../platform/periodic.js';
 import { EVENT_STATUSES } from './event.entity.js';
 import { EventRepository } from './event.repository.js';
 
-/** An exact count costs as much as the backlog is long, so a slow one is followed by a long rest. */
-const REST_PER_COUNTING_MS = 100;
-const LONGEST_REST_MS = 60_000;
+/** An exact count reads every row, so the longer the backlog, the less often it is counted. */
+const ROWS_COUNTED_PER_MS = 30;
+const REST_AFTER_FAILURE_MS = 30_000;
 
 /** Keeps the backlog gauge up to date. */
 @Injectable()
@@ -18,16 +18,16 @@ export class BacklogWorker extends Periodic {
   }
 
   async pass(): Promise<boolean> {
-    const started = performance.now();
-    if (started < this.restUntil) return false;
-    try {
-      for (const status of EVENT_STATUSES) {
-        metrics.webhookBacklog.set({ status }, await this.events.count(status));
-      }
-    } finally {
-      const now = performance.now();
-      this.restUntil = now + Math.min((now - started) * REST_PER_COUNTING_MS, LONGEST_REST_MS);
+    const now = performance.now();
+    if (now < this.restUntil) return false;
+    this.restUntil = now + REST_AFTER_FAILURE_MS;
+    let rows = 0;
+    for (const status of EVENT_STATUSES) {
+      const count = await this.events.count(status);
+      metrics.webhookBacklog.set({ status }, count);
+      rows += count;
     }
+    this.restUntil = now + rows / ROWS_COUNTED_PER_MS;
     return false;
   }
 }

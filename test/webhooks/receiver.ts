@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { Webhook } from 'standardwebhooks';
+
+export interface Call {
+  id: string;
+  url: string;
+  headers: IncomingHttpHeaders;
+  body: string;
+  event: any;
+  response: ServerResponse;
+}
+
+export type Receiver = Awaited<ReturnType<typeof startReceiver>>;
+
+/** A shop's endpoint. A call that the reference library does not verify is refused, and not kept. */
+export async function startReceiver() {
+  const secret = `whsec_${randomBytes(32).toString('base64')}`;
+  const verifier = new Webhook(secret);
+  const server = createServer(async (request, response) => {
+    try {
+      const body = await text(request);
+      const event = verifier.verify(body, request.headers as Record<string, string>);
+      const { url = '', headers } = request;
+      const call = { id: String(headers['webhook-id']), url, headers, body, event, response };
+      receiver.calls.push(call);
+      const status = receiver.answer(call);
+      if (status) response.writeHead(status).end();
+    } catch {
+      response.writeHead(401).end();
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/hooks`;
+
+  const receiver = {
+    env: { WEBHOOK_URL: url, WEBHOOK_SECRET: secret },
+    calls: [] as Call[],
+    /** The status to answer with. Without one, the call is left open. */
+    answer: (_call: Call): number | void => 204,
+    reset() {
+      for (const { response } of receiver.calls.splice(0)) if (!response.closed) response.end();
+      receiver.answer = () => 204;
+    },
+    async stop() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+  return receiver;
+}
