@@ -1,4 +1,15 @@
 import { Module } from '@nestjs/common';
+import { AuthController } from './auth.controller.js';
+import { LoginService } from './login.service.js';
+import { OwnSessionsController } from './own-sessions.controller.js';
+import { PasswordHasher } from './password.hasher.js';
+import { PasswordService } from './password.service.js';
+import { SsoVerifier } from './sso.verifier.js';
+import { UserRepository } from './user.repository.js';
+import { UsersAdminController } from './users-admin.controller.js';
 
-@Module({})
+@Module({
+  controllers: [AuthController, OwnSessionsController, UsersAdminController],
+  providers: [LoginService, PasswordHasher, PasswordService, SsoVerifier, UserRepository],
+})
 export class AccountsModule {}

@@ -1,15 +1,45 @@
-import { Module, type DynamicModule } from '@nestjs/common';
+import { ConfigurableModuleBuilder, Global, Inject, Module } from '@nestjs/common';
+import type { NestModule } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { connectRedis } from '../../platform/redis/connection.js';
+import { SessionCookie } from './session.cookie.js';
+import { SessionRepository } from './session.repository.js';
+import { SessionService } from './session.service.js';
+import { SessionStore } from './session.store.js';
+import { SETTINGS, toSettings, type SessionsOptions, type Settings } from './sessions.options.js';
 
-@Module({})
-export class SessionsModule {
-  static forRoot(_options: {
-    url: string;
-    secrets: string[];
-    idleSeconds: number;
-    lifetimeSeconds: number;
-    maxPerUser: number;
-    rateLimits: Record<string, number>;
-  }): DynamicModule {
-    return { module: SessionsModule, global: true };
+const SESSION_DATABASE = 5;
+
+const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
+  new ConfigurableModuleBuilder<SessionsOptions>().setClassMethodName('forRoot').build();
+
+async function openRepository(settings: Settings): Promise<SessionRepository> {
+  const redis = settings.client ?? (await connectRedis(settings.url!, { db: SESSION_DATABASE }));
+  return new SessionRepository(redis, settings);
+}
+
+@Global()
+@Module({
+  providers: [
+    { provide: SETTINGS, inject: [MODULE_OPTIONS_TOKEN], useFactory: toSettings },
+    { provide: SessionRepository, inject: [SETTINGS], useFactory: openRepository },
+    SessionCookie,
+    SessionStore,
+    SessionService,
+  ],
+  exports: [SessionService],
+})
+export class SessionsModule extends ConfigurableModuleClass implements NestModule {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly host: HttpAdapterHost,
+    private readonly sessions: SessionService,
+  ) {
+    super();
+  }
+
+  configure(): void {
+    // Mounted on Express itself, so that a global prefix leaves no route without it.
+    if (this.settings.everyRoute) this.host.httpAdapter.use(this.sessions.middleware);
   }
 }

@@ -1,0 +1,121 @@
+import { Injectable } from '@nestjs/common';
+import pRetry from 'p-retry';
+import { LessThan, type EntityManager } from 'typeorm';
+import { Batcher } from '../../platform/batcher.js';
+import { Database, isDuplicate } from '../../platform/database/database.js';
+import type { UsersQuery } from './account.dto.js';
+import { User } from './user.entity.js';
+import { usernameKey } from './username.js';
+
+/** What decides whether a user may log in. */
+export type Standing = Pick<User, 'id' | 'blocked' | 'passwordHash'>;
+
+const STANDING = 'id, blocked, password_hash AS passwordHash';
+
+@Injectable()
+export class UserRepository {
+  private readonly signOns = new Batcher((subs: string[]) => this.signOnBatch(subs));
+  private readonly standings = new Batcher((ids: number[]) => this.standingBatch(ids));
+
+  constructor(private readonly database: Database) {}
+
+  find(id: number): Promise<User | null> {
+    return this.database.run((db) => db.findOneBy(User, { id }));
+  }
+
+  findByName(username: string): Promise<User | null> {
+    return this.database.run((db) => db.findOneBy(User, { usernameKey: usernameKey(username) }));
+  }
+
+  /** Newest first, with one row more than `limit` if there is one. */
+  search({ limit, cursor, username, sub }: UsersQuery): Promise<User[]> {
+    const where = {
+      ...(cursor !== undefined && { id: LessThan(cursor) }),
+      ...(username !== undefined && { usernameKey: usernameKey(username) }),
+      ...(sub !== undefined && { sub: Buffer.from(sub) }),
+    };
+    return this.database.run((db) =>
+      db.find(User, { where, order: { id: 'DESC' }, take: limit + 1 }),
+    );
+  }
+
+  /** Resolves to the new id, or to undefined if the unique index says that the name is taken. */
+  async insert(username: string, passwordHash: string): Promise<number | undefined> {
+    const sql = `INSERT INTO sec_user (username, username_key, password_hash, create_at)
+      VALUES (?, ?, ?, UNIX_TIMESTAMP())`;
+    const values = [username, usernameKey(username), passwordHash];
+    try {
+      return (await this.database.run((db) => db.query<{ insertId: number }>(sql, values)))
+        .insertId;
+    } catch (error) {
+      if (isDuplicate(error)) return undefined;
+      throw error;
+    }
+  }
+
+  /** The user with this `sub`, who is created on first sight. */
+  signOn(sub: string): Promise<Standing> {
+    return this.signOns.add(sub);
+  }
+
+  /** The user's standing once any `change` that is under way has committed. */
+  settledStanding(id: number): Promise<Standing | undefined> {
+    return this.standings.add(id);
+  }
+
+  /**
+   * Changes the user, if one matches, and runs `alongside` with the row locked. If that fails the
+   * change is undone. Resolves to whether one matched.
+   */
+  change(
+    where: { id: number; passwordHash?: string },
+    changes: Partial<Standing>,
+    alongside?: () => Promise<unknown>,
+  ): Promise<boolean> {
+    return this.database.transaction(async (tx) => {
+      const { affected } = await tx.update(User, where, changes);
+      if (affected) await alongside?.();
+      return Boolean(affected);
+    });
+  }
+
+  private signOnBatch(subs: string[]): Promise<Standing[]> {
+    return this.database.run(async (db) => {
+      const users = await findBySubs(db, subs);
+      const missing = [...new Set(subs)].filter((sub) => !users.has(sub)).sort();
+      if (missing.length > 0) {
+        await insertSubs(db, missing);
+        for (const [sub, user] of await findBySubs(db, missing)) users.set(sub, user);
+      }
+      return subs.map((sub) => users.get(sub)!);
+    });
+  }
+
+  private async standingBatch(ids: number[]): Promise<(Standing | undefined)[]> {
+    const sql = `SELECT ${STANDING} FROM sec_user WHERE id IN (?) LOCK IN SHARE MODE`;
+    const rows = await this.database.run((db) => db.query<Standing[]>(sql, [ids]));
+    const byId = new Map(rows.map((row) => [row.id, row]));
+    return ids.map((id) => byId.get(id));
+  }
+}
+
+async function findBySubs(db: EntityManager, subs: string[]): Promise<Map<string, Standing>> {
+  const rows = await db.query<(Standing & { sub: Buffer })[]>(
+    `SELECT ${STANDING}, sub FROM sec_user WHERE sub IN (?)`,
+    [subs.map((sub) => Buffer.from(sub))],
+  );
+  return new Map(rows.map((row) => [row.sub.toString(), row]));
+}
+
+/** Another replica may be inserting the same ones, and InnoDB may pick either as a deadlock's loser. */
+async function insertSubs(db: EntityManager, subs: string[]): Promise<void> {
+  const sql = `INSERT INTO sec_user (username, sub, create_at)
+    VALUES ${subs.map(() => '(?, ?, UNIX_TIMESTAMP())').join()} ON DUPLICATE KEY UPDATE id = id`;
+  const values = subs.flatMap((sub) => [sub, Buffer.from(sub)]);
+  await pRetry(() => db.query(sql, values), {
+    retries: 5,
+    minTimeout: 5,
+    randomize: true,
+    shouldRetry: ({ error }) => (error as { code?: string }).code === 'ER_LOCK_DEADLOCK',
+  });
+}

@@ -1,0 +1,155 @@
+import type { OnApplicationShutdown } from '@nestjs/common';
+import type { Redis } from 'ioredis';
+import { Batcher } from '../../platform/batcher.js';
+import { withDeadline } from '../../platform/deadline.js';
+import { unavailable } from '../../platform/problem.js';
+import { loadScript } from '../../platform/redis/script.js';
+import { deviceOf, userIdAt, type Device, type Fields, type UserKey } from './session.data.js';
+import type { Settings } from './sessions.options.js';
+
+const script = <Reply>(name: string) =>
+  loadScript<Reply>(new URL(`./scripts/${name}.lua`, import.meta.url));
+const read = script<(string | number | null)[]>('read');
+const save = script<number>('save');
+const list = script<[id: string, entry: string][]>('list');
+const end = script<number>('end');
+const endAll = script<number>('end-all');
+
+/** A client that the app lent may have no timeout of its own. */
+const bounded = <T>(call: Promise<T>): Promise<T> =>
+  withDeadline(call, 1_500, () => {
+    throw new Error('The session Redis did not answer in time');
+  }).catch(unavailable);
+
+/** A user's id as keys and stamps hold it: free of quotes, and never the `=` of save.lua. */
+const userKey = (userId: UserKey = ''): string => encodeURIComponent(userId);
+
+export interface StoredSession {
+  id: string;
+  fields: Fields;
+  userId: UserKey | undefined;
+  /** The new time to live, if this read moved the expiry; else 0. */
+  renewedForMs: number;
+  overLimit: boolean;
+}
+
+type Reader = Batcher<string, StoredSession | undefined>;
+
+/** Sessions in Redis, under connect-redis's keys, with an index of each user's. */
+export class SessionRepository implements OnApplicationShutdown {
+  readonly sessionPrefix: string;
+  readonly indexPrefix: string;
+  readonly counterPrefix: string;
+  readonly userIdPath: string[];
+  private readonly timesMs: number[];
+  private readonly readers = new Map<string | undefined, Reader>();
+
+  constructor(
+    readonly redis: Redis,
+    private readonly settings: Settings,
+  ) {
+    this.sessionPrefix = settings.keyPrefix ?? 'sess:';
+    this.indexPrefix = `${settings.keyPrefix ?? 'sess-'}user:`;
+    this.counterPrefix = `${settings.keyPrefix ?? 'sess-'}rate:`;
+    this.userIdPath = settings.userIdPath.split('.');
+    this.timesMs = [settings.idleSeconds * 1000, settings.lifetimeSeconds * 1000];
+    for (const name of [undefined, ...Object.keys(settings.rateLimits)]) {
+      this.readers.set(name, new Batcher((ids) => this.readBatch(ids, name)));
+    }
+  }
+
+  /** Concurrent reads share one call, which also slides expiries and counts against the limit. */
+  read(id: string, rateLimit?: string): Promise<StoredSession | undefined> {
+    const reader = this.readers.get(rateLimit);
+    if (!reader) throw new Error(`The rateLimits of SessionsModule have no "${rateLimit}"`);
+    return reader.add(id);
+  }
+
+  async create(id: string, fields: object, device: Device): Promise<void> {
+    await this.save(id, 'create', fields, [], this.ownerOf(fields), device);
+  }
+
+  /** Writes only the named fields, and nothing at all if the session has ended. */
+  async update(id: string, fields: Fields, names: string[], device: Device): Promise<void> {
+    const changes = Object.fromEntries(names.map((name) => [name, fields[name]]));
+    const removed = names.filter((name) => fields[name] === undefined);
+    const owner = names.includes(this.userIdPath[0]!) ? this.ownerOf(fields) : '=';
+    await this.save(id, 'update', changes, removed, owner, device);
+  }
+
+  /** Newest first. */
+  async list(userId: UserKey): Promise<{ id: string; createdAt: Date; device: Device }[]> {
+    const entries = await bounded(list(this.redis, this.keysOf(userId), []));
+    return entries
+      .map(([id, entry]) => [id, ...(JSON.parse(entry) as [number, Device])] as const)
+      .sort((a, b) => b[1] - a[1])
+      .map(([id, micros, device]) => ({ id, createdAt: new Date(micros / 1000), device }));
+  }
+
+  end(id: string): Promise<number> {
+    return bounded(end(this.redis, [this.sessionPrefix, this.indexPrefix], [id]));
+  }
+
+  endAll(userId: UserKey, keepId = ''): Promise<number> {
+    return bounded(endAll(this.redis, this.keysOf(userId), [keepId]));
+  }
+
+  async ping(): Promise<void> {
+    await bounded(this.redis.ping());
+  }
+
+  onApplicationShutdown(): void {
+    if (!this.settings.client) this.redis.disconnect();
+  }
+
+  private async readBatch(ids: string[], rateLimit: string | undefined) {
+    const keys = [this.sessionPrefix, this.indexPrefix, `${this.counterPrefix}${rateLimit}:`];
+    const limit = rateLimit ? this.settings.rateLimits[rateLimit]! : 0;
+    const reply = await bounded(read(this.redis, keys, [...this.timesMs, limit, ...ids]));
+    return ids.map((id, index) => {
+      const fields = parse(reply[2 * index] as string | null);
+      if (!fields) return undefined;
+      const userId = userIdAt(fields, this.userIdPath);
+      if (fields._meta?.user !== userKey(userId)) return this.adopt(id, userId, rateLimit);
+      const outcome = reply[2 * index + 1] as number;
+      return { id, fields, userId, renewedForMs: Math.max(outcome, 0), overLimit: outcome < 0 };
+    });
+  }
+
+  /** Gives a session that plain connect-redis wrote a lifetime and a place in its user's index. */
+  private async adopt(id: string, userId: UserKey | undefined, rateLimit: string | undefined) {
+    const live = await this.save(id, 'update', {}, [], userKey(userId), deviceOf());
+    return live ? this.read(id, rateLimit) : undefined;
+  }
+
+  private save(
+    id: string,
+    mode: 'create' | 'update',
+    changes: object,
+    removed: string[],
+    owner: string,
+    device: Device,
+  ): Promise<number> {
+    const removals = Object.fromEntries(removed.map((name) => [name, 0]));
+    const args = [id, mode, JSON.stringify(changes), JSON.stringify(removals), owner];
+    const rules = [JSON.stringify(device), ...this.timesMs, this.settings.maxPerUser];
+    return bounded(save(this.redis, [this.sessionPrefix, this.indexPrefix], [...args, ...rules]));
+  }
+
+  private ownerOf(fields: object): string {
+    return userKey(userIdAt(fields, this.userIdPath));
+  }
+
+  private keysOf(userId: UserKey): string[] {
+    return [this.sessionPrefix, this.indexPrefix + userKey(userId)];
+  }
+}
+
+/** A value that is no session counts as none, so that it cannot fail the rest of its batch. */
+function parse(json: string | null): (Fields & { _meta?: { user: string } }) | undefined {
+  try {
+    return json?.startsWith('{') ? (JSON.parse(json) as Fields) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,84 @@
+import { Injectable } from '@nestjs/common';
+import { RedisStore } from 'connect-redis';
+import type { Request } from 'express';
+import type { Session, SessionData } from 'express-session';
+import { SessionCookie } from './session.cookie.js';
+import { changedFields, deviceOf, snapshotOf, type Fields, type Snapshot } from './session.data.js';
+import { SessionRepository } from './session.repository.js';
+
+type Callback = Parameters<RedisStore['get']>[1];
+
+/** Like connect-redis's own methods, these take a callback or give a promise. */
+const settle = (work: Promise<unknown>, callback?: Callback): Promise<unknown> =>
+  callback ? work.then((data) => callback(null, data), callback) : work;
+
+/** connect-redis's store, except that a request writes back only what it changed. */
+@Injectable()
+export class SessionStore extends RedisStore {
+  /** express-session adds this: it gives the request a new, empty session. */
+  declare generate: (request: Request) => void;
+  /** What Redis held when each session object was last read or saved. A new one has no entry. */
+  private readonly snapshots = new WeakMap<object, Snapshot>();
+  private readonly renewals = new WeakMap<object, number>();
+
+  constructor(
+    private readonly repository: SessionRepository,
+    private readonly cookie: SessionCookie,
+  ) {
+    // The read slides the expiry, so `touch` has nothing to do.
+    super({ client: repository.redis, prefix: repository.sessionPrefix, disableTouch: true });
+    const scan = this.client.scanIterator.bind(this.client);
+    // Under a `keyPrefix`, `all`, `ids` and `length` would take indexes and counters for sessions.
+    this.client.scanIterator = async function* (match, count) {
+      const others = [repository.indexPrefix, repository.counterPrefix];
+      for await (const key of scan(match, count)) {
+        if (!others.some((prefix) => key.startsWith(prefix))) yield key;
+      }
+    };
+  }
+
+  override get(id: string, callback?: Callback): Promise<unknown> {
+    const found = this.repository.read(id).then((stored) => {
+      if (!stored) return null;
+      const { _meta, ...fields } = stored.fields;
+      this.renewals.set(fields, stored.renewedForMs);
+      this.snapshots.set(fields, snapshotOf(fields));
+      return fields;
+    });
+    return settle(found, callback);
+  }
+
+  override createSession(request: Request, data: SessionData): Session & SessionData {
+    // The module's settings rule the cookie, whatever an adopted session was stored with.
+    const { maxAge, ...attributes } = this.cookie.attributes(request);
+    data.cookie = { ...attributes, originalMaxAge: maxAge, expires: new Date(Date.now() + maxAge) };
+    const session = super.createSession(request, data);
+    this.snapshots.set(session, snapshotOf(session));
+    const renewedForMs = this.renewals.get(data);
+    if (renewedForMs) this.cookie.renew(request, session.id, renewedForMs);
+    return session;
+  }
+
+  override set(id: string, session: SessionData, callback?: Callback): Promise<unknown> {
+    return settle(this.save(id, session), callback);
+  }
+
+  override destroy(id: string, callback?: Callback): Promise<unknown> {
+    return settle(this.repository.end(id), callback);
+  }
+
+  private async save(id: string, session: SessionData & { req?: Request }): Promise<void> {
+    const before = this.snapshots.get(session);
+    const after = snapshotOf(session);
+    const device = deviceOf(session.req);
+    if (before) {
+      // express-session moves the cookie's date on every request, which is no reason to write.
+      const names = changedFields(before, after);
+      if (names.every((name) => name === 'cookie')) return;
+      await this.repository.update(id, session as unknown as Fields, names, device);
+    } else {
+      await this.repository.create(id, session, device);
+    }
+    this.snapshots.set(session, after);
+  }
+}
