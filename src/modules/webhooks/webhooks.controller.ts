@@ -1,4 +1,5 @@
 import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
 import { AdminOnly } from '../../platform/http/admin.guard.js';
 import { Documented } from '../../platform/http/documented.js';
 import { pageSchema, type Page } from '../../platform/http/paging.js';
@@ -6,6 +7,7 @@ import { positiveParam } from '../../platform/http/validation.js';
 import { eventQuery, eventView, type EventQuery, type EventView } from './event.dto.js';
 import { EventsService } from './events.service.js';
 
+@ApiTags('Admin')
 @AdminOnly()
 @Controller('api/admin/webhooks')
 export class WebhooksController {
