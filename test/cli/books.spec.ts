@@ -1,0 +1,82 @@
+import { findDiscrepancy } from '../../src/cli/rush/report.js';
+import { seckill, startCluster, tempDir, type Cluster } from '../support/index.js';
+
+const cwd = tempDir().path;
+let cluster: Cluster;
+beforeAll(async () => {
+  cluster = await startCluster();
+});
+afterAll(() => cluster?.stop());
+
+const run = (line, env = {}) =>
+  seckill([...line.split(' '), '--url', cluster.url], { cwd, env: { ...cluster.secrets, ...env } });
+
+describe('seckill rush', () => {
+  it('reports a rehearsal, and takes its item off sale', async () => {
+    const { stdout, exitCode } = await run('rush --buyers 20 --stock 50 --limit 2 --attempts 3');
+    expect(stdout).toMatch(/Outcomes +bought 40, limit_reached 20\n/);
+    expect(stdout).toMatch(/Replicas +replica-1 \d+, replica-2 \d+\n/);
+    expect(stdout).toMatch(/Rate +\d+ requests\/s \(60 in/);
+    expect(stdout).toContain('stock 50, ordered 40, left 10, queued 0, tokens 10');
+    expect(exitCode).toBe(0);
+    const id = /of item (\d+)/.exec(stdout)![1];
+    expect((await cluster.guest().get(`/api/goods/${id}`)).body.state).toBe('ended');
+  });
+
+  it.each(['ADMIN_TOKEN', 'SSO_SECRET'])('names a wrong %s', async (name) => {
+    const { stderr, exitCode } = await run('rush --buyers 1', { [name]: 'w'.repeat(32) });
+    expect(stderr).toContain(`${name} is not the server's`);
+    expect(exitCode).toBe(1);
+  });
+
+  it.each([
+    [{ ordered: 10 }, 0, undefined],
+    [{ ordered: 12 }, 1, undefined],
+    [{ ordered: 14 }, 1, 'buyers were told of 10 units, but orders hold 14'],
+    [{ ordered: 8 }, 1, 'buyers were told of 10 units, but orders hold 8'],
+    [{ ordered: 10, queued: 2 }, 0, 'some reservations were never written'],
+    [{ ordered: 10, balanced: false }, 0, 'the stock, the orders and the tokens disagree'],
+  ])('judges %j after five sales of two and %i in doubt', (counted, undecided, verdict) => {
+    const audit = { stock: 20, stockAvail: 10, tokens: 10, queued: 0, balanced: true, ...counted };
+    const outcomes = new Map([['bought', 5]]);
+    expect(findDiscrepancy(audit, { outcomes, undecided }, 2)).toBe(verdict);
+  });
+});
+
+describe('seckill audit', () => {
+  it('gives no false alarm while a sale is moving', async () => {
+    const sale = await cluster.openSale({ stock: 200_000, paymentWindowSeconds: 600 });
+    let auditing = true;
+    const buying = (await cluster.buyers(8)).map(async (buyer) => {
+      for (let turn = 0; auditing; turn++) {
+        const { body } = await sale.buy(buyer, { async: turn % 3 === 1 });
+        if (turn % 3 === 0) await buyer.post(`/api/orders/${body.sn}/cancel`);
+      }
+    });
+    const audits = [await run('audit'), await run('audit'), await run('audit')];
+    auditing = false;
+    await Promise.all(buying);
+    expect(audits.filter(({ exitCode }) => exitCode !== 0).map(({ all }) => all)).toEqual([]);
+    expect((await sale.expectBalanced()).ordered).toBeGreaterThan(0);
+  });
+
+  it('finds a row that was edited by hand, beyond the first page', async () => {
+    const edited = await cluster.openSale({ title: '限量 🎧' });
+    for (let count = 0; count < 100; count++) await cluster.openSale({ stock: 1 });
+    await cluster.sql('UPDATE sec_goods SET stock_avail = 7 WHERE id = ?', [edited.id]);
+    const [{ total }] = await cluster.sql('SELECT COUNT(*) AS total FROM sec_goods');
+    const { stdout, exitCode } = await run('audit');
+    expect(stdout).toMatch(/MISMATCH +限量 🎧\n/);
+    expect(stdout).toContain(`checked: ${total}. The books do not balance for: ${edited.id}.`);
+    expect(exitCode).toBe(1);
+  });
+
+  it('has rush exit with 1 when its own item is tampered with', async () => {
+    await cluster.sql(
+      `CREATE TRIGGER lose_a_unit BEFORE INSERT ON sec_order FOR EACH ROW SET NEW.num = 1`,
+    );
+    const { stdout, exitCode } = await run('rush --buyers 2 --attempts 1 --quantity 2');
+    expect(stdout).toContain('The books do not balance');
+    expect(exitCode).toBe(1);
+  });
+});

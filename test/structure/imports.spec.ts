@@ -1,0 +1,78 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import ts from 'typescript';
+
+/** The other modules that each module may import. */
+const MAY_IMPORT = {
+  locking: [],
+  sessions: [],
+  inventory: [],
+  pages: [],
+  accounts: ['sessions', 'locking'],
+  webhooks: ['locking'],
+  orders: ['inventory', 'locking', 'sessions', 'webhooks'],
+  operations: ['locking', 'sessions', 'inventory', 'pages', 'accounts', 'webhooks', 'orders'],
+};
+
+const moduleOf = (path) => /^modules\/([^/]+)\//.exec(path)?.[1];
+
+/** What `file` imports: paths relative to src/, and package names. */
+function importsOf(file): string[] {
+  const { importedFiles } = ts.preProcessFile(readFileSync(join('src', file), 'utf8'), true, true);
+  return importedFiles.map(({ fileName }) =>
+    fileName.startsWith('.')
+      ? relative('src', join('src', dirname(file), fileName)).replace(/\.js$/, '.ts')
+      : fileName,
+  );
+}
+
+function faultOf(from, to) {
+  const [source, target] = [moduleOf(from), moduleOf(to)];
+  if (to.startsWith('cli/') && !from.startsWith('cli/')) return 'the server imports the launcher';
+  if (!target || source === target) return undefined;
+  if (/^(platform|config)\//.test(from)) return 'plumbing imports a module';
+  if (source && !MAY_IMPORT[source].includes(target)) return 'against the direction';
+  if (to !== `modules/${target}/index.ts`) return 'not through index.ts';
+  return undefined;
+}
+
+/** Everything that importing `entry` reaches. */
+function reach(entry) {
+  const seen = new Set<string>([entry]);
+  for (const file of seen) {
+    if (existsSync(join('src', file))) for (const next of importsOf(file)) seen.add(next);
+  }
+  return [...seen];
+}
+
+const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((name) =>
+  name.endsWith('.ts'),
+);
+
+it('has a rule for every module', () => {
+  expect(Object.keys(MAY_IMPORT)).toEqual(expect.arrayContaining(readdirSync('src/modules')));
+});
+
+it('runs every import one way, and through index.ts', () => {
+  const imports = files.flatMap((from) => importsOf(from).map((to) => [from, to]));
+  expect(imports).toContainEqual(['app.module.ts', 'modules/locking/index.ts']);
+  const faults = imports.flatMap(([from, to]) =>
+    faultOf(from, to) ? `${from} -> ${to}: ${faultOf(from, to)}` : [],
+  );
+  expect(faults).toEqual([]);
+});
+
+it.each([
+  ['modules/locking/a.ts', 'modules/orders/index.ts', 'against the direction'],
+  ['modules/orders/a.ts', 'modules/locking/lock.ts', 'not through index.ts'],
+  ['platform/a.ts', 'modules/locking/index.ts', 'plumbing imports a module'],
+  ['main.ts', 'cli/stack.ts', 'the server imports the launcher'],
+])('refuses %s -> %s', (from, to, fault) => {
+  expect(faultOf(from, to)).toBe(fault);
+});
+
+it.each(['locking', 'sessions'])('keeps MySQL and the settings out of the %s library', (name) => {
+  const reached = reach(`modules/${name}/index.ts`);
+  expect(reached).toContain('ioredis');
+  expect(reached.filter((path) => /^(typeorm|mysql2|config\/)/.test(path))).toEqual([]);
+});
