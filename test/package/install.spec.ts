@@ -32,7 +32,7 @@ describe.each([
   const bin = join(cwd, 'node_modules/.bin/seckill');
 
   beforeAll(async () => {
-    cpSync('test/package/app/main.ts.txt', join(cwd, 'main.ts'));
+    cpSync('test/package/app/main.ts', join(cwd, 'main.ts'));
     const { typescript, '@types/node': nodeTypes } = manifest.devDependencies;
     const dependencies = {
       ...manifest.peerDependencies,
@@ -66,7 +66,10 @@ describe.each([
     try {
       const client = new Client(up.url);
       for (const path of ['/', '/admin', '/docs']) {
-        expect([path, (await client.get(path)).body]).toEqual([path, expect.stringMatching('<html')]);
+        expect([path, (await client.get(path)).body]).toEqual([
+          path,
+          expect.stringMatching('<html'),
+        ]);
       }
       const rush = await seckill(['rush', '--buyers', '20', '--stock', '50'], { cwd, bin });
       expect(rush.all).toMatch(/bought 50, sold_out 50[^]*The books balance/);

@@ -26,7 +26,12 @@ const PROGRAMS = {
   },
   nginx: { commands: ['nginx'], conda: 'nginx', brew: 'nginx', apt: 'nginx' },
   promtool: { commands: ['promtool'], brew: 'prometheus', apt: 'prometheus' },
-  compose: { commands: ['docker-compose'], conda: 'docker-compose', brew: 'docker-compose', apt: 'docker-compose' },
+  compose: {
+    commands: ['docker-compose'],
+    conda: 'docker-compose',
+    brew: 'docker-compose',
+    apt: 'docker-compose',
+  },
   chromium: {
     commands: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
     brew: 'google-chrome',
