@@ -83,7 +83,8 @@ export class Daemon extends EventEmitter<{ output: [string]; died: [] }> {
       if (!this.pid || Date.now() > deadline) {
         await this.kill();
         const lastLines = this.outputSinceStart.trim().split('\n').slice(-20).join('\n');
-        throw new Error(`${this.name} did not start. It wrote:\n${lastLines}`);
+        const shown = this.listenerCount('output') > 0;
+        throw new Error(`${this.name} did not start.${shown ? '' : ` It wrote:\n${lastLines}`}`);
       }
       await sleep(50);
     }
