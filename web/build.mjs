@@ -1,0 +1,20 @@
+import { build } from 'esbuild';
+
+await build({
+  absWorkingDir: import.meta.dirname,
+  entryPoints: {
+    storefront: 'storefront/index.html',
+    console: 'console/index.html',
+    'assets/storefront': 'storefront/main.tsx',
+    'assets/console': 'console/main.tsx',
+    'assets/logo': 'shared/logo.svg',
+  },
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  outdir: process.argv[2] ?? '../dist/web',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  charset: 'utf8',
+  target: ['chrome111', 'firefox115', 'safari16.4'],
+  logLevel: 'warning',
+});

@@ -1,0 +1,65 @@
+import { toDecimal, toMinorUnits } from '../shared/money.js';
+import type { Values } from '../shared/parts.js';
+import { InputError } from '../shared/texts.js';
+import type { Goods } from '../shared/types.js';
+import { t } from './texts.js';
+
+/** An instant as a `datetime-local` field holds it. */
+function toLocal(time: string | null): string {
+  if (!time) return '';
+  const date = new Date(time);
+  return new Date(+date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
+/** Full-width digits, as a Chinese keyboard types them, count as digits. Empty is null. */
+export function wholeNumber(values: Values, field: Parameters<typeof t>[0]): number | null {
+  const text = (values[field] ?? '').normalize('NFKC').trim();
+  if (/^[+-]?\d+$/.test(text)) return Number(text);
+  if (text) throw new InputError(() => t('notWhole', { field: t(field) }));
+  return null;
+}
+
+function priceOf(values: Values): { unitPrice: number | null; currency: string | null } {
+  if (!values.unitPrice?.trim()) return { unitPrice: null, currency: null };
+  const currency = (values.currency ?? '').normalize('NFKC').trim().toUpperCase();
+  if (!/^[A-Z]{3}$/.test(currency)) throw new InputError(() => t('badCurrency'));
+  const unitPrice = toMinorUnits(values.unitPrice, currency);
+  if (unitPrice !== undefined) return { unitPrice, currency };
+  throw new InputError(() => t('badPrice', { currency, example: toDecimal(129_900, currency) }));
+}
+
+export const toValues = (goods: Goods): Values => ({
+  title: goods.title,
+  sku: goods.sku ?? '',
+  unitPrice: goods.unitPrice === null ? '' : toDecimal(goods.unitPrice, goods.currency ?? ''),
+  currency: goods.currency ?? '',
+  startsAt: toLocal(goods.startsAt),
+  endsAt: toLocal(goods.endsAt),
+  perUserLimit: String(goods.perUserLimit ?? ''),
+  paymentWindowSeconds: String(goods.paymentWindowSeconds ?? ''),
+});
+
+const toFields = (values: Values): Record<string, unknown> => ({
+  title: values.title?.trim(),
+  sku: values.sku?.trim() || null,
+  ...priceOf(values),
+  startsAt: values.startsAt ? new Date(values.startsAt).toISOString() : null,
+  endsAt: values.endsAt ? new Date(values.endsAt).toISOString() : null,
+  perUserLimit: wholeNumber(values, 'perUserLimit'),
+  paymentWindowSeconds: wholeNumber(values, 'paymentWindowSeconds'),
+});
+
+export function toNewSale(values: Values): object {
+  const fields = { ...toFields(values), stock: wholeNumber(values, 'stock') };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
+}
+
+/** Only what was edited, so that a form left open does not undo what happened meanwhile. */
+export function toChanges(opened: Values, saved: Values): object {
+  const before = toFields(opened);
+  const after = toFields(saved);
+  const changed = new Set(Object.keys(after).filter((name) => after[name] !== before[name]));
+  // An amount in minor units means nothing without its currency.
+  if (changed.has('unitPrice') || changed.has('currency')) changed.add('unitPrice').add('currency');
+  return Object.fromEntries([...changed].map((name) => [name, after[name]]));
+}

@@ -1,0 +1,49 @@
+import { useState } from 'preact/hooks';
+import type { Api } from '../shared/api.js';
+import { formatCount } from '../shared/format.js';
+import type { Catalog } from '../shared/goods.js';
+import { Badge, ListEnd, Panel } from '../shared/parts.js';
+import type { Goods } from '../shared/types.js';
+import { SaleDialog } from './sale-dialogs.js';
+import { t } from './texts.js';
+
+interface Props {
+  api: Api;
+  catalog: Catalog;
+  selectedId: number | undefined;
+  onSelect: (id: number) => void;
+}
+
+export function Sales({ api, catalog, selectedId, onSelect }: Props) {
+  const [creating, setCreating] = useState(false);
+  const onSaved = (goods: Goods) => {
+    catalog.update(goods);
+    onSelect(goods.id);
+  };
+  const create = (
+    <button class="primary" onClick={() => setCreating(true)}>
+      {t('newSale')}
+    </button>
+  );
+  return (
+    <Panel title={t('sales')} actions={create}>
+      <ul class="sales">
+        {catalog.items?.map((goods) => (
+          <li key={goods.id}>
+            <button aria-current={goods.id === selectedId} onClick={() => onSelect(goods.id)}>
+              <b>{goods.title}</b>
+              <span class="row">
+                <small class="grow">
+                  #{goods.id} · {formatCount(goods.available)} / {formatCount(goods.stock)}
+                </small>
+                <Badge state={goods.state} />
+              </span>
+            </button>
+          </li>
+        ))}
+      </ul>
+      <ListEnd list={catalog} empty={t('noSales')} />
+      {creating && <SaleDialog api={api} onSaved={onSaved} onClose={() => setCreating(false)} />}
+    </Panel>
+  );
+}

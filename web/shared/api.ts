@@ -1,0 +1,66 @@
+/** The server begins every answer within six seconds, so a longer silence is the network's. */
+const TIMEOUT_MS = 10_000;
+
+interface ProblemBody {
+  code?: string;
+  detail?: string;
+  available?: number;
+  mayReturn?: boolean;
+  errors?: { field: string; message: string }[];
+}
+
+/** A refusal or a failure. The status is 0 when no answer came. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly problem: ProblemBody,
+    readonly retryAfterSeconds = 1,
+  ) {
+    super(problem.detail);
+  }
+
+  /** Whether the request may have taken effect all the same. */
+  get inDoubt(): boolean {
+    return this.status === 0 || this.status >= 500;
+  }
+}
+
+export const hasCode = (error: unknown, code: string): boolean =>
+  error instanceof ApiError && error.problem.code === code;
+
+export interface Call {
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  body?: object;
+  headers?: Record<string, string>;
+  /** Reads the answer as a file, for as long as that takes. */
+  download?: boolean;
+}
+
+export type Api = <Result = void>(path: string, call?: Call) => Promise<Result>;
+
+/** The replicas that answered lately, newest last. */
+export const answeredBy: string[] = [];
+
+function noAnswer(): never {
+  throw new ApiError(0, { code: 'offline' });
+}
+
+export const api: Api = async (path, { body, method = body ? 'POST' : 'GET', ...call } = {}) => {
+  const response = await fetch(`/api${path}`, {
+    method,
+    headers: { ...(body && { 'Content-Type': 'application/json' }), ...call.headers },
+    ...(body && { body: JSON.stringify(body) }),
+    signal: call.download ? null : AbortSignal.timeout(TIMEOUT_MS),
+    cache: 'no-store',
+  }).catch(noAnswer);
+  const instance = response.headers.get('X-Instance');
+  if (instance && answeredBy.push(instance) > 6) answeredBy.shift();
+  if (response.status === 204) return undefined;
+  if (response.ok) return (call.download ? response.blob() : response.json()).catch(noAnswer);
+  // A balancer's own error page is not JSON.
+  const problem = (await response.json().catch(() => ({ code: 'unavailable' }))) as ProblemBody;
+  throw new ApiError(response.status, problem, Number(response.headers.get('Retry-After')) || 1);
+};
+
+/** `crypto.randomUUID` is missing on plain HTTP. */
+export const newIdempotencyKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');

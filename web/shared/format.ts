@@ -1,0 +1,29 @@
+import { language } from './language.js';
+import { decimalsOf, toDecimal } from './money.js';
+import { common } from './texts.js';
+
+export const formatCount = (count: number): string => count.toLocaleString(language);
+
+export function formatMoney(minorUnits: number | null, currency: string | null): string {
+  if (minorUnits === null || !currency) return '';
+  const minimumFractionDigits = decimalsOf(currency);
+  const format = new Intl.NumberFormat(language, {
+    style: 'currency',
+    currency,
+    minimumFractionDigits,
+  });
+  return format.format(toDecimal(minorUnits, currency) as `${number}`);
+}
+
+export const formatTime = (time: string): string =>
+  new Date(time).toLocaleString(language, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export const formatClock = (ms: number): string =>
+  new Date(ms).toLocaleTimeString(language, { hourCycle: 'h23' });
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.ceil(ms / 1000));
+  const days = Math.floor(seconds / 86_400);
+  const time = new Date(seconds * 1000).toISOString().slice(11, 19);
+  return days ? common('days', { days, time }) : time;
+}

@@ -1,0 +1,89 @@
+import { useEffect, useState } from 'preact/hooks';
+import { api } from './api.js';
+import { noteServerTime } from './clock.js';
+import { useList, usePolling } from './hooks.js';
+import type { Goods, Page } from './types.js';
+
+/** The feed speaks at least every ten seconds. */
+const SILENCE_MS = 25_000;
+const POLL_WITHOUT_FEED_MS = 5_000;
+
+/** Follows the stock feed while the tab is visible, and says whether it is up to date. */
+function watch(onGoods: (items: Goods[]) => void, onLive: (live: boolean) => void): () => void {
+  let source: EventSource | undefined;
+  let timer: number | undefined;
+  const connectIn = (ms: number) => {
+    clearTimeout(timer);
+    timer = setTimeout(connect, ms);
+  };
+  const disconnect = () => {
+    clearTimeout(timer);
+    source?.close();
+  };
+  function connect(): void {
+    disconnect();
+    // A browser allows six connections to a host, and background tabs would use them up.
+    if (document.hidden) return;
+    connectIn(SILENCE_MS);
+    source = new EventSource('/api/live/goods');
+    source.addEventListener('goods', ({ data }) => {
+      onGoods((JSON.parse(data as string) as Page<Goods>).items);
+      onLive(true);
+      connectIn(SILENCE_MS);
+    });
+    source.addEventListener('stale', () => onLive(false));
+    // EventSource gives up for good on a 503, and would bring everyone back at the same moment.
+    source.addEventListener('error', () => {
+      disconnect();
+      onLive(false);
+      connectIn(1_000 + Math.random() * 3_000);
+    });
+  }
+  connect();
+  document.addEventListener('visibilitychange', connect);
+  return () => {
+    document.removeEventListener('visibilitychange', connect);
+    disconnect();
+  };
+}
+
+/** The goods, newest first, kept current by the feed or, failing that, by polling. */
+export function useCatalog() {
+  const list = useList<Goods>(api, '/goods', 100);
+  const [byId, setById] = useState<ReadonlyMap<number, Goods>>();
+  const [live, setLive] = useState<boolean>();
+
+  const update = (...items: Goods[]): void =>
+    setById((known) => {
+      const next = new Map(known);
+      for (const goods of items) {
+        noteServerTime(goods.serverTime);
+        // The feed and a direct answer can arrive in either order.
+        if (goods.serverTime >= (next.get(goods.id)?.serverTime ?? '')) next.set(goods.id, goods);
+      }
+      return next;
+    });
+
+  useEffect(() => list.items && update(...list.items), [list.items]);
+  useEffect(() => watch((items) => update(...items), setLive), []);
+  usePolling(list.reload, live === false ? POLL_WITHOUT_FEED_MS : null);
+
+  return {
+    ...list,
+    items: byId && [...byId.values()].sort((a, b) => b.id - a.id),
+    error: byId ? undefined : list.error,
+    live: live === true,
+    update,
+    refresh: async (id: number) => update(await api<Goods>(`/goods/${id}`)),
+  };
+}
+
+export type Catalog = ReturnType<typeof useCatalog>;
+
+/** The state at this instant, so that a sale opens on its second and not with the next update. */
+export function stateAt(goods: Goods, now: number): Goods['state'] {
+  if (goods.endsAt && now >= Date.parse(goods.endsAt)) return 'ended';
+  if (goods.state !== 'upcoming' || now < Date.parse(goods.startsAt ?? '')) return goods.state;
+  if (goods.paused) return 'paused';
+  return goods.available > 0 ? 'open' : 'sold_out';
+}
