@@ -1,37 +1,62 @@
-import { ConsoleLogger, Logger } from '@nestjs/common';
+import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { AppModule } from './app.module.js';
 import type { Config } from './config/index.js';
+import { Drain, RequestTracker } from './modules/operations/index.js';
+import { withDeadline } from './platform/deadline.js';
 import { serveOpenApi } from './platform/http/openapi.js';
 import { ProblemFilter } from './platform/http/problem.filter.js';
 import { secure } from './platform/http/security.js';
 import { HttpServer } from './platform/http/server.js';
 import { validationPipe } from './platform/http/validation.js';
+import { ReplicaLogger } from './platform/logger.js';
 
-/** Starts one replica, and resolves once it is ready. SIGTERM and SIGINT drain and stop it. */
-export async function startReplica(config: Config): Promise<void> {
-  Logger.overrideLogger(new ConsoleLogger({ json: config.logFormat === 'json' }));
-  Logger.overrideLogger(['warn']);
-  const server = new HttpServer();
-  await server.open(config.port, config.host);
+/** Background work is safe to cut short, so a frozen store is not waited for. */
+const CLOSE_LIMIT_MS = 2_000;
+
+const logger = new Logger('Replica');
+
+async function createApp(config: Config, server: HttpServer): Promise<NestExpressApplication> {
   const app = await NestFactory.create<NestExpressApplication>(AppModule.of(config), server, {
     abortOnError: false,
     bodyParser: false,
   });
-  app.use((_request: unknown, response: import('express').Response, next: () => void) => {
-    response.setHeader('X-Instance', config.instanceId);
-    next();
-  });
+  app.use(app.get(RequestTracker).track);
   secure(app, config);
   app.disable('etag');
   app.useBodyParser('json', { limit: '16kb' });
   app.useGlobalPipes(validationPipe);
   app.useGlobalFilters(new ProblemFilter());
   serveOpenApi(app);
-  app.enableShutdownHooks(['SIGTERM', 'SIGINT'], { useProcessExit: true });
-  await app.init();
+  return app.init();
+}
+
+async function stop(app: NestExpressApplication): Promise<void> {
+  logger.log('Finishing the requests in flight, then stopping');
+  // Nest's own shutdown starts with the modules, which those requests still need.
+  await app.get(Drain).run(app.getHttpServer());
+  await withDeadline(app.close(), CLOSE_LIMIT_MS, () => {
+    logger.warn('Stopping without waiting for a data store that does not answer');
+  });
+}
+
+/** Starts one replica, and resolves once it is ready. SIGTERM and SIGINT drain and stop it. */
+export async function startReplica(config: Config): Promise<void> {
+  Logger.overrideLogger(new ReplicaLogger(config.logFormat, config.instanceId));
+  let app: NestExpressApplication | undefined;
+  let stopping: Promise<void> | undefined;
+  const onSignal = (): void => {
+    if (!app) process.exit(0);
+    stopping ??= stop(app)
+      .catch((error: unknown) => logger.error(error))
+      .then(() => process.exit(0));
+  };
+  process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
+
+  const server = new HttpServer();
+  await server.open(config.port, config.host);
+  app = await createApp(config, server);
   server.serve();
-  Logger.overrideLogger(['log']);
-  new Logger('Replica').log(`${config.instanceId} is ready on ${config.host}:${config.port}`);
+  logger.log(`${config.instanceId} is ready on ${config.host}:${config.port}`);
 }

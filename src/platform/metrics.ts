@@ -5,6 +5,35 @@ const registers = [registry];
 
 /** What the modules measure about their own work. */
 export const metrics = {
+  purchases: new Counter({
+    name: 'seckill_purchases_total',
+    help: 'Purchase requests by outcome: ordered, queued, abandoned, or the code of the problem.',
+    labelNames: ['outcome'],
+    registers,
+  }),
+  purchaseDuration: new Histogram({
+    name: 'seckill_purchase_duration_seconds',
+    help: 'Time from the arrival of a purchase request to its answer.',
+    buckets: [0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 6],
+    registers,
+  }),
+  otherResponses: new Counter({
+    name: 'seckill_other_responses_total',
+    help: 'Answers to every request that is not a purchase, by HTTP status.',
+    labelNames: ['status'],
+    registers,
+  }),
+  storeUp: new Gauge({
+    name: 'seckill_store_up',
+    help: "Whether a data store answered this replica's last check.",
+    labelNames: ['store'],
+    registers,
+  }),
+  watchers: new Gauge({
+    name: 'seckill_live_watchers',
+    help: 'Open connections to the live stock feed.',
+    registers,
+  }),
   writeBatchSize: new Histogram({
     name: 'seckill_write_batch_size',
     help: 'Reservations written in one MySQL transaction.',

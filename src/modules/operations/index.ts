@@ -1,1 +1,3 @@
 export { OperationsModule } from './operations.module.js';
+export { Drain } from './requests/drain.js';
+export { RequestTracker } from './requests/request.tracker.js';

@@ -2,7 +2,7 @@ import { Catch, HttpException, Logger } from '@nestjs/common';
 import type { ArgumentsHost, ExceptionFilter } from '@nestjs/common';
 import type { Response } from 'express';
 import { Problem, type ProblemCode } from '../problem.js';
-import { reportTrouble } from '../trouble.js';
+import { describeError, reportTrouble } from '../trouble.js';
 
 /** Codes for what Nest, Express and the body parser refuse by themselves. */
 const BY_STATUS: Partial<Record<number, ProblemCode>> = {
@@ -22,6 +22,9 @@ function toProblem(error: unknown): Problem {
   return new Problem(code, code === 'too_large' ? {} : { detail: message });
 }
 
+const isLateAnswer = (error: unknown): boolean =>
+  (error as NodeJS.ErrnoException | undefined)?.code === 'ERR_HTTP_HEADERS_SENT';
+
 /** Answers every error as RFC 9457 problem details. Refusals are not logged. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
@@ -29,20 +32,32 @@ export class ProblemFilter implements ExceptionFilter {
 
   catch(error: unknown, host: ArgumentsHost): void {
     const response = host.getArgByIndex<Response>(1);
+    // The request ran out of time and was answered; this is its handler answering late.
+    if (response.writableEnded && isLateAnswer(error)) return;
     const problem = toProblem(error);
     if (problem.code === 'internal') {
-      const requestId = response.getHeader('X-Request-Id');
-      const stack = error instanceof Error ? error.stack : String(error);
-      this.logger.error({ message: 'A request failed', requestId, stack });
+      const stack = error instanceof Error ? error.stack : undefined;
+      this.logger.error(`A request failed: ${describeError(error)}`, logFields(response), stack);
     } else if (problem.cause) {
       reportTrouble(this.logger, `Answered ${problem.code}`, problem);
     }
-    if (response.headersSent) response.destroy();
-    else sendProblem(response, problem);
+    if (!response.headersSent) sendProblem(response, problem);
+    // Cutting the connection is the only way left to say that a body is incomplete.
+    else if (!response.writableEnded) response.destroy();
   }
 }
 
-export function sendProblem(response: Response, problem: Problem): void {
+/** What a log line says about a request. The query is left out: it may hold anything. */
+export function logFields(response: Response): object {
+  const { method, originalUrl } = response.req;
+  return { requestId: response.getHeader('X-Request-Id'), method, path: originalUrl.split('?')[0] };
+}
+
+/** A response that remembers which problem it carried, for the metrics. */
+export type Answered = Response & { problemCode?: ProblemCode };
+
+export function sendProblem(response: Answered, problem: Problem): void {
+  response.problemCode = problem.code;
   if (problem.retryAfterSeconds) response.setHeader('Retry-After', problem.retryAfterSeconds);
   response.statusCode = problem.getStatus();
   response.setHeader('Content-Type', 'application/problem+json; charset=utf-8');

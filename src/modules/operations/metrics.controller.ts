@@ -1,0 +1,26 @@
+import { Controller, Get, Header, type OnModuleInit } from '@nestjs/common';
+import { ApiProduces, ApiTags } from '@nestjs/swagger';
+import { collectDefaultMetrics } from 'prom-client';
+import { z } from 'zod';
+import { AdminOnly } from '../../platform/http/admin.guard.js';
+import { Documented } from '../../platform/http/documented.js';
+import { registry } from '../../platform/metrics.js';
+
+const exposition = z.string().meta({ example: 'seckill_purchases_total{outcome="ordered"} 100\n' });
+
+@ApiTags('Operations')
+@AdminOnly()
+@Controller('metrics')
+export class MetricsController implements OnModuleInit {
+  onModuleInit(): void {
+    collectDefaultMetrics({ register: registry });
+  }
+
+  @Get()
+  @Header('Content-Type', registry.contentType)
+  @ApiProduces('text/plain')
+  @Documented("This replica's metrics, for Prometheus", { 200: exposition })
+  read(): Promise<string> {
+    return registry.metrics();
+  }
+}

@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import type { Server } from 'node:http';
+import { Server as NetServer } from 'node:net';
+import { withDeadline } from '../../../platform/deadline.js';
+
+/** Longer than the bundled nginx keeps an idle connection, so that it is the one to close it. */
+const IDLE_GRACE_MS = 1_500;
+/** Time for a request that arrives at the end of the grace to be answered. */
+const LIMIT_MS = 7_000;
+
+/** Takes a replica out of service without failing a request. */
+@Injectable()
+export class Drain {
+  begun = false;
+  private readonly listeners: (() => void)[] = [];
+
+  onBegin(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** Resolves once every connection has closed, or the limit has passed. */
+  async run(server: Server): Promise<void> {
+    // `server.close()` would also cut idle connections at once, and a balancer does not resend a
+    // purchase that it had just written to one. A refused connection it does try elsewhere.
+    const closed = new Promise((resolve) => NetServer.prototype.close.call(server, resolve));
+    this.begun = true;
+    for (const listener of this.listeners) listener();
+    const closer = setInterval(() => server.closeIdleConnections(), IDLE_GRACE_MS);
+    await withDeadline(closed, LIMIT_MS, () => server.closeAllConnections());
+    clearInterval(closer);
+  }
+}
