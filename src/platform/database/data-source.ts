@@ -30,10 +30,12 @@ const driver = {
     }),
 };
 
-function options(url: string) {
+function options(url: string, extra: mysql.PoolOptions = {}) {
+  const { allowPublicKeyRetrieval, ...address } = parseDatabaseUrl(url);
   return {
     type: 'mysql',
-    ...parseDatabaseUrl(url),
+    ...address,
+    extra: { allowPublicKeyRetrieval, trace: false, ...extra },
     charset: 'utf8mb4',
     connectTimeout: 2_000,
     // BIGINT columns hold times and counts, which all fit a number.
@@ -62,7 +64,7 @@ function connect(options: DataSourceOptions): Promise<DataSource> {
 /** A pool for serving, whose idle connections close before `wait_timeout` would close them. */
 export function openPool(url: string, entities: Entities): Promise<DataSource> {
   const extra = { connectionLimit: 16, maxIdle: 15, idleTimeout: 4_000, queueLimit: 1_000 };
-  return connect({ ...options(url), driver, entities, extra: { ...extra, trace: false } });
+  return connect({ ...options(url, extra), driver, entities });
 }
 
 /** Connections with the server's own timeouts, for work that may take long. */

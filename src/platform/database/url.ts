@@ -5,21 +5,27 @@ export interface DatabaseAddress {
   password: string;
   database: string;
   ssl: { verifyIdentity: true } | undefined;
+  /** Without TLS, MySQL's default login trusts whatever key the other end sends. */
+  allowPublicKeyRetrieval: boolean;
 }
 
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/i;
 const FORM =
   /^(?:mysql|mariadb):\/\/(?<auth>.+)@(?<host>[^/?#@]+)\/(?<name>[^/?#]+)(?:\?(?<query>.*))?$/i;
 
 /**
- * Reads `mysql://user:password@host[:port]/name[?ssl=true]`.
+ * Reads `mysql://user:password@host[:port]/name[?ssl=true|allowPublicKeyRetrieval=true]`.
  * Its errors never repeat the URL, which holds a password.
  */
 export function parseDatabaseUrl(url: string): DatabaseAddress {
-  const { auth, host, name, query = 'ssl=false' } = FORM.exec(url.trim())?.groups ?? {};
+  const { auth, host, name, query = '' } = FORM.exec(url.trim())?.groups ?? {};
   if (!auth || !host || !name)
     throw new Error('must look like mysql://user:password@host:3306/name');
+  const options = query.toLowerCase().split('&').filter(Boolean);
   // An option that was ignored could leave a connection unencrypted.
-  if (!/^ssl=(true|false)$/i.test(query)) throw new Error('takes one option only: ?ssl=true');
+  if (!options.every((option) => /^(ssl|allowpublickeyretrieval)=(true|false)$/.test(option))) {
+    throw new Error('takes only the options ssl=true and allowPublicKeyRetrieval=true');
+  }
   const { hostname, port } = new URL(`mysql://${host}`);
   const [username = '', ...password] = auth.split(':').map(decodeURIComponent);
   return {
@@ -28,6 +34,8 @@ export function parseDatabaseUrl(url: string): DatabaseAddress {
     username,
     password: password.join(':'),
     database: decodeURIComponent(name),
-    ssl: /true/i.test(query) ? { verifyIdentity: true } : undefined,
+    ssl: options.includes('ssl=true') ? { verifyIdentity: true } : undefined,
+    allowPublicKeyRetrieval:
+      options.includes('allowpublickeyretrieval=true') || LOOPBACK.test(hostname),
   };
 }
