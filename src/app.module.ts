@@ -3,6 +3,7 @@ import { ConfigModule, type Config } from './config/index.js';
 import { AccountsModule, User } from './modules/accounts/index.js';
 import { LockingModule } from './modules/locking/index.js';
 import { OperationsModule } from './modules/operations/index.js';
+import { Goods, Order, OrdersModule } from './modules/orders/index.js';
 import { PagesModule } from './modules/pages/index.js';
 import { SessionsModule } from './modules/sessions/index.js';
 import { WebhookEvent, WebhooksModule } from './modules/webhooks/index.js';
@@ -19,15 +20,17 @@ export class AppModule {
       imports: [
         ConfigModule.of(config),
         RedisModule,
-        DatabaseModule.of([User, WebhookEvent]),
+        DatabaseModule.of([Goods, Order, User, WebhookEvent]),
         LockingModule.forRoot({
           ...(nodes.length > 1 ? { quorum: nodes } : { url: nodes[0] ?? config.redisUrl }),
           onWait: (waitedMs: number) => metrics.lockWait.observe(waitedMs / 1000),
         }),
         SessionsModule.forRoot({
           ...config.sessions,
+          everyRoute: false,
           rateLimits: { purchase: config.purchaseRateLimit },
         }),
+        OrdersModule,
         AccountsModule,
         WebhooksModule,
         OperationsModule,

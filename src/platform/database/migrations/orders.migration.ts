@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { SqlMigration } from './migration.js';
 
 const CODE = 'CHARACTER SET ascii COLLATE ascii_bin';
@@ -41,12 +42,13 @@ export class Orders extends SqlMigration {
       currency CHAR(3) ${CODE} NULL,
       reserved_at_ms BIGINT NOT NULL DEFAULT 0,
       create_at BIGINT NOT NULL,
+      create_ms SMALLINT NOT NULL DEFAULT 0,
       pay_by_ms BIGINT NULL,
       paid_at_ms BIGINT NULL,
       version INT NOT NULL DEFAULT 1,
       UNIQUE KEY sn (sn),
       KEY of_user (user_id),
-      KEY of_goods (goods_id, status),
+      KEY of_goods (goods_id, status, id, num),
       KEY of_status (status)
     ) ${TABLE}`,
     // The deadlines of unpaid orders, apart, so that other orders pay for no index on them.
@@ -77,7 +79,9 @@ export class Orders extends SqlMigration {
     ) ${TABLE}`,
     `CREATE TABLE IF NOT EXISTS sec_secret (
       name VARCHAR(32) ${CODE} NOT NULL PRIMARY KEY,
-      value VARBINARY(64) NOT NULL
+      value VARCHAR(64) ${CODE} NOT NULL
     ) ${TABLE}`,
+    // Order numbers derive from this. It lives beside the orders because it must last as long.
+    `INSERT IGNORE INTO sec_secret VALUES ('sn', '${randomBytes(16).toString('hex')}')`,
   ];
 }

@@ -1,0 +1,19 @@
+import { ApiHeader } from '@nestjs/swagger';
+import type { Request } from 'express';
+import { invalid } from '../../platform/http/validation.js';
+
+const MAX_LENGTH = 128;
+
+export function idempotencyKeyOf(request: Request): string | undefined {
+  const key = request.headers['idempotency-key'] as string | undefined;
+  if (key === undefined || (key.length > 0 && key.length <= MAX_LENGTH)) return key;
+  throw invalid([{ path: ['Idempotency-Key'], message: `must be 1 to ${MAX_LENGTH} bytes long` }]);
+}
+
+export const ApiIdempotencyKey = () =>
+  ApiHeader({
+    name: 'Idempotency-Key',
+    description: 'Makes a retry safe. Use one key for each thing that you mean to do once.',
+    required: false,
+    schema: { type: 'string', minLength: 1, maxLength: MAX_LENGTH },
+  });

@@ -1,0 +1,52 @@
+import type { EntityManager } from 'typeorm';
+import { groupBy } from '../../../platform/collections.js';
+
+interface Buyer {
+  goodsId: number;
+  userId: number;
+}
+
+const PAGE_SIZE = 5_000;
+
+export const buyerKey = ({ goodsId, userId }: Buyer): string => `${goodsId}:${userId}`;
+
+/** Each buyer's units in live orders, by `buyerKey`. */
+export async function readUnits(db: EntityManager, buyers: Buyer[]): Promise<Map<string, number>> {
+  if (buyers.length === 0) return new Map();
+  const items = [...groupBy(buyers, ({ goodsId }) => goodsId)];
+  const rows = await db.query<(Buyer & { units: number })[]>(
+    `SELECT goods_id AS goodsId, user_id AS userId, units FROM sec_buyer
+     WHERE ${items.map(() => '(goods_id = ? AND user_id IN (?))').join(' OR ')}`,
+    items.flatMap(([goodsId, group]) => [goodsId, group.map(({ userId }) => userId)]),
+  );
+  return new Map(rows.map((row) => [buyerKey(row), row.units]));
+}
+
+export async function addUnits(
+  tx: EntityManager,
+  orders: (Buyer & { quantity: number })[],
+  sign: 1 | -1,
+): Promise<void> {
+  if (orders.length === 0) return;
+  await tx.query(
+    'INSERT INTO sec_buyer VALUES ? ON DUPLICATE KEY UPDATE units = units + VALUES(units)',
+    [orders.map(({ goodsId, userId, quantity }) => [goodsId, userId, sign * quantity])],
+  );
+}
+
+/** An item's buyers, as pages of user id and units. */
+export async function* pageBuyers(
+  db: EntityManager,
+  goodsId: number,
+): AsyncGenerator<[number, number][]> {
+  for (let afterId = 0; ;) {
+    const rows = await db.query<{ userId: number; units: number }[]>(
+      `SELECT user_id AS userId, units FROM sec_buyer
+       WHERE goods_id = ? AND user_id > ? AND units > 0 ORDER BY user_id LIMIT ?`,
+      [goodsId, afterId, PAGE_SIZE],
+    );
+    if (rows.length > 0) yield rows.map(({ userId, units }) => [userId, units]);
+    if (rows.length < PAGE_SIZE) return;
+    afterId = rows.at(-1)!.userId;
+  }
+}

@@ -1,0 +1,57 @@
+import type { EntityManager } from 'typeorm';
+import { NOW_MS } from '../../../platform/database/database.js';
+import { selectList } from './columns.js';
+import { Goods } from './goods.entity.js';
+
+/** A goods row, with MySQL's clock when it was asked for. */
+export type GoodsRow = Goods & { nowMs: number };
+
+export const MAX_GOODS_ID = 2 ** 31 - 1;
+
+const SELECT = `SELECT ${selectList(Goods)}, ${NOW_MS} AS nowMs FROM sec_goods`;
+
+async function select(db: EntityManager, rest: string, values: unknown[]): Promise<GoodsRow[]> {
+  const rows = await db.query<GoodsRow[]>(`${SELECT} ${rest}`, values);
+  for (const row of rows) {
+    // MySQL's booleans arrive as numbers.
+    row.paused = Boolean(row.paused as unknown);
+    row.finished = Boolean(row.finished as unknown);
+  }
+  return rows;
+}
+
+/**
+ * Every change to an item or its orders happens under its row's lock. Rows are locked in the order
+ * of their ids, so transactions that span items cannot deadlock.
+ */
+export async function readGoods(
+  db: EntityManager,
+  ids: number[],
+  lock: '' | 'FOR UPDATE' | 'FOR UPDATE SKIP LOCKED' = '',
+): Promise<Map<number, GoodsRow>> {
+  const rest = `FORCE INDEX (PRIMARY) WHERE id IN (?) ORDER BY id ${lock}`;
+  return new Map((await select(db, rest, [[...new Set(ids)]])).map((row) => [row.id, row]));
+}
+
+export async function lockGoods(tx: EntityManager, id: number): Promise<GoodsRow | undefined> {
+  return (await readGoods(tx, [id], 'FOR UPDATE')).get(id);
+}
+
+export const newestGoods = (db: EntityManager, beforeId: number, limit: number) =>
+  select(db, 'WHERE id < ? ORDER BY id DESC LIMIT ?', [beforeId, limit]);
+
+export const unfinishedGoods = (db: EntityManager, afterId: number, limit: number) =>
+  select(db, 'WHERE finished = FALSE AND id > ? ORDER BY id LIMIT ?', [afterId, limit]);
+
+/** Stores the counters of locked rows in one statement. */
+export async function saveCounters(tx: EntityManager, rows: Goods[]): Promise<void> {
+  if (rows.length === 0) return;
+  const ids = rows.map(({ id }) => id).join();
+  const each = (counter: 'stockAvail' | 'held' | 'lastRank' | 'version'): string =>
+    `ELT(FIELD(id, ${ids}), ${rows.map((row) => row[counter]).join()})`;
+  await tx.query(
+    `UPDATE sec_goods FORCE INDEX (PRIMARY) SET stock_avail = ${each('stockAvail')},
+       held = ${each('held')}, last_rank = ${each('lastRank')}, version = ${each('version')}
+     WHERE id IN (${ids})`,
+  );
+}

@@ -1,0 +1,31 @@
+import { hash, randomUUID } from 'node:crypto';
+import type { Database } from '../../../platform/database/database.js';
+
+// A letter first keeps spreadsheets from reading it as a number. The item's id follows, so that a
+// queued order can be found from its sn alone.
+const FORM = /^s([\da-z]{6})[\da-f]{24}$/;
+
+/** The item that an sn belongs to, or undefined if it is no sn. */
+export function goodsIdOf(sn: string): number | undefined {
+  const digits = FORM.exec(sn)?.[1];
+  return digits === undefined ? undefined : parseInt(digits, 36);
+}
+
+/** Derives order numbers, so that one key names one order whatever Redis has forgotten. */
+export class OrderNumbers {
+  constructor(private readonly secret: string) {}
+
+  static async load(database: Database): Promise<OrderNumbers> {
+    const [row] = await database.run((db) =>
+      db.query<{ value: string }[]>("SELECT value FROM sec_secret WHERE name = 'sn'"),
+    );
+    if (!row) throw new Error('The sn row of sec_secret is missing. Restore it from a backup.');
+    return new OrderNumbers(row.value);
+  }
+
+  derive(goodsId: number, userId: number, key: string = randomUUID()): string {
+    // A truncated digest cannot be extended, so this is as safe as an HMAC, at a third of the cost.
+    const digest = hash('sha256', `${this.secret}:${goodsId}:${userId}:${key}`);
+    return `s${goodsId.toString(36).padStart(6, '0')}${digest.slice(0, 24)}`;
+  }
+}

@@ -1,0 +1,24 @@
+import { z } from 'zod';
+
+export const timeSchema = z.iso.datetime().meta({ example: '2030-11-11T12:00:00.000Z' });
+
+/** A time as a request gives it, read as Unix milliseconds. */
+export const timeInput = z
+  .string()
+  .trim()
+  .toUpperCase()
+  .pipe(
+    z.iso.datetime({
+      offset: true,
+      error: 'must be an ISO 8601 time with an offset, such as 2030-11-11T20:00:00+08:00',
+    }),
+  )
+  .transform((text) => Date.parse(text))
+  .pipe(z.number().min(0, 'must not be before 1970').max(253e12, 'must be before the year 9987'))
+  .meta({ example: '2030-11-11T20:00:00+08:00' });
+
+export function isoTime(ms: number): string;
+export function isoTime(ms: number | null): string | null;
+export function isoTime(ms: number | null): string | null {
+  return ms === null ? null : new Date(ms).toISOString();
+}
