@@ -32,6 +32,7 @@ const PROGRAMS = {
     brew: 'docker-compose',
     apt: 'docker-compose',
   },
+  wrk: { commands: ['wrk'], brew: 'wrk', apt: 'wrk' },
   chromium: {
     commands: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
     brew: 'google-chrome',
