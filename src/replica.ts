@@ -12,6 +12,11 @@ import { HttpServer } from './platform/http/server.js';
 import { validationPipe } from './platform/http/validation.js';
 import { ReplicaLogger } from './platform/logger.js';
 
+/**
+ * A balancer tries a refused connection elsewhere, but hands a 503 to the buyer. So the port stays
+ * closed during an ordinary start, and opens early only to show that a waiting replica is alive.
+ */
+const QUIET_START_MS = 5_000;
 /** Background work is safe to cut short, so a frozen store is not waited for. */
 const CLOSE_LIMIT_MS = 2_000;
 
@@ -55,8 +60,10 @@ export async function startReplica(config: Config): Promise<void> {
   process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
 
   const server = new HttpServer();
+  const starting = createApp(config, server);
+  await withDeadline(starting, QUIET_START_MS, () => {});
   await server.open(config.port, config.host);
-  app = await createApp(config, server);
+  app = await starting;
   server.serve();
   logger.log(`${config.instanceId} is ready on ${config.host}:${config.port}`);
 }

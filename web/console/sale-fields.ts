@@ -42,7 +42,6 @@ export const toValues = (goods: Goods): Values => ({
 const toFields = (values: Values): Record<string, unknown> => ({
   title: values.title?.trim(),
   sku: values.sku?.trim() || null,
-  ...priceOf(values),
   startsAt: values.startsAt ? new Date(values.startsAt).toISOString() : null,
   endsAt: values.endsAt ? new Date(values.endsAt).toISOString() : null,
   perUserLimit: wholeNumber(values, 'perUserLimit'),
@@ -50,16 +49,15 @@ const toFields = (values: Values): Record<string, unknown> => ({
 });
 
 export function toNewSale(values: Values): object {
-  const fields = { ...toFields(values), stock: wholeNumber(values, 'stock') };
+  const fields = { ...toFields(values), ...priceOf(values), stock: wholeNumber(values, 'stock') };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 }
 
 /** Only what was edited, so that a form left open does not undo what happened meanwhile. */
 export function toChanges(opened: Values, saved: Values): object {
   const before = toFields(opened);
-  const after = toFields(saved);
-  const changed = new Set(Object.keys(after).filter((name) => after[name] !== before[name]));
-  // An amount in minor units means nothing without its currency.
-  if (changed.has('unitPrice') || changed.has('currency')) changed.add('unitPrice').add('currency');
-  return Object.fromEntries([...changed].map((name) => [name, after[name]]));
+  const changed = Object.entries(toFields(saved)).filter(([name, value]) => value !== before[name]);
+  // An amount in minor units means nothing without its currency, so the two go together.
+  const repriced = saved.unitPrice !== opened.unitPrice || saved.currency !== opened.currency;
+  return { ...Object.fromEntries(changed), ...(repriced && priceOf(saved)) };
 }

@@ -40,9 +40,9 @@ export interface Order {
   amount: number | null;
   currency: string | null;
   status: (typeof ORDER_STATUSES)[number] | 'queued';
-  rejectionCode?: string | null;
+  rejectionCode: string | null;
   rank: number | null;
-  createdAt: string;
+  createdAt: string | null;
   payBy: string | null;
 }
 

@@ -34,8 +34,8 @@ export const t = translator({
   username: ['Username', '用户名'],
   password: ['Password', '密码'],
   passwordRule: ['At least 8 characters.', '至少 8 个字符。'],
-  badUsername: ['USERNAME', 'USERNAME'],
-  badPassword: ['PASSWORD', 'PASSWORD'],
+  badUsername: ['A username has 1 to 64 visible characters.', '用户名须为 1 到 64 个可见字符。'],
+  badPassword: ['A password has 8 to 256 characters.', '密码须为 8 到 256 个字符。'],
   ssoOnly: [
     "Log in on the shop's own site, then come back here.",
     '请先在商家网站登录，再回到此页面。',

@@ -39,7 +39,7 @@ export class ProblemFilter implements ExceptionFilter {
       const stack = error instanceof Error ? error.stack : undefined;
       this.logger.error(`A request failed: ${describeError(error)}`, logFields(response), stack);
     } else if (problem.cause) {
-      reportTrouble(this.logger, `Answered ${problem.code}`, problem);
+      reportTrouble(this.logger, `Answered ${problem.code}`, problem, logFields(response));
     }
     if (!response.headersSent) sendProblem(response, problem);
     // Cutting the connection is the only way left to say that a body is incomplete.

@@ -31,7 +31,7 @@ function answerWhileStarting(request: IncomingMessage, response: ServerResponse)
   }
 }
 
-/** Nest's Express adapter, on a server that listens before the app has its data stores. */
+/** Nest's Express adapter, on a server that can listen before the app has its data stores. */
 export class HttpServer extends ExpressAdapter {
   private readonly server: Server;
 

@@ -3,6 +3,7 @@ import { Redis } from 'ioredis';
 import { Database } from '../../../platform/database/database.js';
 import { metrics } from '../../../platform/metrics.js';
 import { Periodic } from '../../../platform/periodic.js';
+import { SessionService } from '../../sessions/index.js';
 
 type Store = 'mysql' | 'redis' | 'sessions';
 
@@ -18,13 +19,18 @@ export class StoreProbe extends Periodic {
   constructor(
     private readonly database: Database,
     private readonly redis: Redis,
+    private readonly sessions: SessionService,
   ) {
     super(CHECK_EVERY_MS);
   }
 
   async pass(): Promise<boolean> {
     const query = this.database.run((db) => db.query('SELECT 1'), MYSQL_LIMIT_MS);
-    await Promise.all([this.record('mysql', query), this.record('redis', this.redis.ping())]);
+    await Promise.all([
+      this.record('mysql', query),
+      this.record('redis', this.redis.ping()),
+      this.record('sessions', this.sessions.ping()),
+    ]);
     return false;
   }
 

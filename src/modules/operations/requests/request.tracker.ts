@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { NextFunction, Request, Response } from 'express';
 import { randomBytes } from 'node:crypto';
 import { Config } from '../../../config/index.js';
-import { sendProblem, type Answered } from '../../../platform/http/problem.filter.js';
+import { logFields, sendProblem, type Answered } from '../../../platform/http/problem.filter.js';
 import { metrics } from '../../../platform/metrics.js';
 import { Periodic } from '../../../platform/periodic.js';
 import { Problem } from '../../../platform/problem.js';
@@ -75,7 +75,7 @@ export class RequestTracker extends Periodic {
 
   private giveUp(response: Response): void {
     const detail = 'No answer was ready in time. The request may still take effect.';
-    reportTrouble(this.logger, 'Answered unavailable', detail);
+    reportTrouble(this.logger, 'Answered unavailable', detail, logFields(response));
     if (!response.req.complete) response.shouldKeepAlive = false;
     sendProblem(response, new Problem('unavailable', { detail }));
   }
