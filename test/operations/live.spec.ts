@@ -1,0 +1,88 @@
+import pLimit from 'p-limit';
+import { startCluster, until, type Cluster, type Sale } from '../support/index.js';
+import { metric, watch } from './helpers.js';
+
+let cluster: Cluster;
+beforeAll(async () => {
+  cluster = await startCluster({ proxies: true });
+});
+afterAll(() => cluster?.stop());
+
+const nobodyWatches = () =>
+  until(async () => (await metric(cluster, 'seckill_live_watchers')) === 0);
+
+it('sends all goods through nginx, and from then on only those that change', async () => {
+  const quiet = await cluster.openSale({ title: 'line\u2028data: <b>限量</b> 🎧' });
+  const busy = await cluster.openSale({ stock: 5 });
+  const watcher = await watch(cluster.url);
+  await until(() => watcher.goods(busy.id));
+  expect(watcher.goods(quiet.id).title).toBe(quiet.goods.title);
+
+  const seen = watcher.events.length;
+  await busy.buy(await cluster.buyer(), { quantity: 2 });
+  await until(() => watcher.goods(busy.id).available === 3);
+  const ids = watcher.events.slice(seen).flatMap(({ items }) => items!.map(({ id }) => id));
+  expect(ids).not.toContain(quiet.id);
+
+  const late = await Promise.all(cluster.replicas.map(({ url }) => watch(url)));
+  await until(() =>
+    late.every((one) => one.goods(quiet.id) && one.goods(busy.id)?.available === 3),
+  );
+  for (const one of [watcher, ...late]) one.close();
+  await nobodyWatches();
+});
+
+it('says when the stock cannot be read, and carries on afterwards', async () => {
+  const sale = await cluster.openSale();
+  const watcher = await watch(cluster.url);
+  await until(() => watcher.goods(sale.id));
+  cluster.mysqlProxy.refuse();
+  cluster.mysqlProxy.cut();
+  await until(() => watcher.events.at(-1)?.name === 'stale');
+  expect((await cluster.admin.get('/api/admin/activity')).status).toBe(200);
+  cluster.mysqlProxy.heal();
+  await until(() => watcher.events.at(-1)?.items?.some(({ id }) => id === sale.id));
+  watcher.close();
+  await nobodyWatches();
+});
+
+/** Redis commands for each report of a replica, which is a clock that slows down with them. */
+async function commandsPerTick(during: () => Promise<unknown> = async () => {}): Promise<number> {
+  const redis = cluster.redis.client();
+  const read = async () => {
+    const calls = [...(await redis.info('commandstats')).matchAll(/cmdstat_(\S+):calls=(\d+)/g)];
+    const ours = calls.filter(([, name]) => !['info', 'xlen'].includes(name));
+    const commands = ours.reduce((sum, [, , count]) => sum + Number(count), 0);
+    return { commands, ticks: await redis.xlen('seckill:activity') };
+  };
+  const first = await read();
+  await during();
+  const last = await until(async () => {
+    const now = await read();
+    return now.ticks >= first.ticks + 8 && now;
+  });
+  return (last.commands - first.commands) / (last.ticks - first.ticks);
+}
+
+it('costs Redis the same for 10 watchers as for 5,000', async () => {
+  const sale: Sale = await cluster.openSale();
+  const watchers: Awaited<ReturnType<typeof watch>>[] = [];
+  const add = (count: number) =>
+    pLimit(50).map(Array.from({ length: count }), async () => {
+      watchers.push(await watch(cluster.url));
+    });
+  try {
+    await add(10);
+    const few = await commandsPerTick();
+    const many = await commandsPerTick(() => add(4_990));
+    expect(await metric(cluster, 'seckill_live_watchers')).toBe(5_000);
+    // Background passes fall differently into the two windows.
+    expect(many).toBeLessThan(few * 1.5);
+
+    await sale.buy(await cluster.buyer());
+    await until(() => watchers.every((watcher) => watcher.goods(sale.id)?.available === 9));
+  } finally {
+    for (const watcher of watchers) watcher.close();
+  }
+  await nobodyWatches();
+});
