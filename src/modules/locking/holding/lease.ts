@@ -1,5 +1,6 @@
 import { LockLostError } from '../lock.errors.js';
 import type { Claim, LockStore } from '../stores/lock.store.js';
+import { Alarm } from './alarm.js';
 
 /** The part of a lease that is relied on. The rest allows for late timers and drifting clocks. */
 const TRUSTED = 0.9;
@@ -15,7 +16,7 @@ export class Lease {
   private ended = false;
   private trouble?: unknown;
   private renewal?: Promise<void>;
-  private renewTimer?: NodeJS.Timeout;
+  private renewAlarm?: Alarm;
   private expiryTimer?: NodeJS.Timeout;
 
   constructor(
@@ -24,7 +25,7 @@ export class Lease {
     private confirmedAt: number,
     private readonly onLost: (error: LockLostError) => void,
   ) {
-    this.renewIn(claim.ttlMs / 3 - this.ageMs);
+    this.renewAt(confirmedAt + claim.ttlMs / 3);
   }
 
   /** Reads the clock, because no timer fires while the process is stalled. */
@@ -56,7 +57,7 @@ export class Lease {
 
   end(): void {
     this.ended = true;
-    clearTimeout(this.renewTimer);
+    this.renewAlarm?.cancel();
     clearTimeout(this.expiryTimer);
   }
 
@@ -64,15 +65,14 @@ export class Lease {
     return performance.now() - this.confirmedAt;
   }
 
-  private renewIn(ms: number): void {
-    if (!this.ended)
-      this.renewTimer = setTimeout(() => void this.renew(), Math.max(1, Math.round(ms)));
+  private renewAt(time: number): void {
+    if (!this.ended) this.renewAlarm = new Alarm(time, () => void this.renew());
   }
 
   private async sendRenewal(): Promise<void> {
     if (this.check() || this.ended) return;
     const { ttlMs } = this.claim;
-    clearTimeout(this.renewTimer);
+    this.renewAlarm?.cancel();
     this.expiryTimer ??= setTimeout(() => this.lose(this.trouble), ttlMs * TRUSTED - this.ageMs);
     const sentAt = performance.now();
     try {
@@ -80,10 +80,10 @@ export class Lease {
       this.confirmedAt = sentAt;
       clearTimeout(this.expiryTimer);
       this.expiryTimer = this.trouble = undefined;
-      this.renewIn(ttlMs / 3 - this.ageMs);
+      this.renewAt(sentAt + ttlMs / 3);
     } catch (error) {
       this.trouble = error;
-      this.renewIn(Math.min(ttlMs / 10, 250));
+      this.renewAt(performance.now() + Math.min(ttlMs / 10, 250));
     }
   }
 }

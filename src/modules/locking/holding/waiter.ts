@@ -1,3 +1,4 @@
+import { Alarm } from './alarm.js';
 import type { Grant } from './grant.js';
 
 /** What a caller asks of one key. */
@@ -23,7 +24,7 @@ const RECHECK_MS = 50;
 export class Waiter {
   asker?: Asker;
   readonly patient: boolean;
-  private timer: NodeJS.Timeout;
+  private alarm: Alarm;
   private readonly onAbort?: () => void;
 
   constructor(
@@ -31,9 +32,8 @@ export class Waiter {
     private readonly resolve: (grant: Grant) => void,
     private readonly reject: (error: unknown) => void,
   ) {
-    const leftMs = Math.ceil(wish.deadline - performance.now());
-    this.patient = leftMs > 0;
-    this.timer = setTimeout(() => this.expire(), this.patient ? leftMs : RECHECK_MS);
+    this.patient = wish.deadline > performance.now();
+    this.alarm = new Alarm(wish.deadline, () => this.expire());
     if (wish.signal) {
       this.onAbort = () => this.refuse(wish.signal?.reason);
       wish.signal.addEventListener('abort', this.onAbort);
@@ -53,12 +53,12 @@ export class Waiter {
   expire(): void {
     const error = this.asker?.refusal();
     if (error) return this.refuse(error);
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.expire(), RECHECK_MS);
+    this.alarm.cancel();
+    this.alarm = new Alarm(performance.now() + RECHECK_MS, () => this.expire());
   }
 
   private stop(): void {
-    clearTimeout(this.timer);
+    this.alarm.cancel();
     if (this.onAbort) this.wish.signal?.removeEventListener('abort', this.onAbort);
     this.asker?.remove(this);
   }

@@ -1,40 +1,62 @@
 import type { Redis } from 'ioredis';
-import { Batcher } from '../../../platform/batcher.js';
+import { Problem } from '../../../platform/problem.js';
+import { FAIL_FAST } from '../../../platform/redis/connection.js';
 import { loadScript } from '../../../platform/redis/script.js';
 import type { Claim } from './lock.store.js';
 import { connectTo, type RedisSource } from './redis.source.js';
 
 type Operation = 'take' | 'queue' | 'renew' | 'release' | 'held';
-type Args = (string | number)[];
+
+interface Call {
+  args: [operation: Operation, key: string, id: string, ttlMs: string, number: number];
+  resolve: (reply: number) => void;
+  reject: (error: unknown) => void;
+}
 
 const runLocks = loadScript<number[]>(new URL('./locks.lua', import.meta.url));
+const MAX_BATCH = 500;
+const MAX_WAITING = 50_000;
 const MAX_UNRELEASED = 1_000;
-const RELEASE_RETRY_MS = 250;
+const TICK_MS = 250;
 
-/** One Redis server. Operations run in the order they were asked for, many to a script call. */
+/**
+ * One Redis server. Operations run in the order they were asked for, many to a script call.
+ *
+ * A lone caller pays for every step twice a lock, so this does without the turn of the event loop
+ * that `Batcher` waits and the two timers that ioredis would set for each command.
+ */
 export class LockNode {
   readonly redis: Redis;
   readonly prefix: string;
-  private readonly batcher: Batcher<Args, number>;
+  private readonly keys: string[];
+  private readonly waiting: Call[] = [];
   private readonly unreleased = new Set<Claim>();
-  private retryTimer?: NodeJS.Timeout;
-  private closed = false;
+  private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref();
+  private sending = false;
+  /** Counted in ticks, so that a stall of this process is not blamed on Redis. */
+  private silentMs = 0;
 
   constructor(source: RedisSource, keyPrefix: string) {
     // The script builds key names itself, where ioredis could not add a lent client's prefix.
     this.prefix = (typeof source === 'string' ? '' : (source.options.keyPrefix ?? '')) + keyPrefix;
-    this.redis = connectTo(source, { keyPrefix: '', stringNumbers: false });
-    const keys = [`${this.prefix}fence`];
-    this.batcher = new Batcher(
-      (batch) => runLocks(this.redis, keys, ([] as Args).concat(...batch)),
-      {
-        maxWaiting: 50_000,
-      },
-    );
+    this.keys = [`${this.prefix}fence`];
+    this.redis = connectTo(source, {
+      keyPrefix: '',
+      stringNumbers: false,
+      commandTimeout: undefined,
+      socketTimeout: undefined,
+    });
   }
 
   run(operation: Operation, { key, id, ttlMs }: Claim, number = 0): Promise<number> {
-    return this.batcher.add([operation, key, id, ttlMs, number]);
+    if (this.waiting.length >= MAX_WAITING) return Promise.reject(new Problem('busy'));
+    if (!this.sending) {
+      this.sending = true;
+      process.nextTick(this.send);
+    }
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ args: [operation, key, id, `${ttlMs}`, number], resolve, reject });
+    });
   }
 
   held(key: string): Promise<number> {
@@ -45,24 +67,44 @@ export class LockNode {
   release(claim: Claim): Promise<number> {
     const reply = this.run('release', claim);
     reply.catch(() => {
-      if (this.closed || this.unreleased.size >= MAX_UNRELEASED) return;
-      this.unreleased.add(claim);
-      this.retryTimer ??= setInterval(() => this.releaseAgain(), RELEASE_RETRY_MS).unref();
+      if (this.unreleased.size < MAX_UNRELEASED) this.unreleased.add(claim);
     });
     return reply;
   }
 
   close(): void {
-    this.closed = true;
-    clearInterval(this.retryTimer);
+    clearInterval(this.ticker);
     this.redis.disconnect();
   }
 
-  private releaseAgain(): void {
-    if (this.redis.status !== 'ready') return;
-    clearInterval(this.retryTimer);
-    this.retryTimer = undefined;
-    for (const claim of this.unreleased) void this.release(claim);
-    this.unreleased.clear();
+  private readonly send = (): void => {
+    const batch = this.waiting.splice(0, MAX_BATCH);
+    this.silentMs = 0;
+    runLocks(this.redis, this.keys, [JSON.stringify(batch.map(({ args }) => args))]).then(
+      (replies) => {
+        batch.forEach(({ resolve }, index) => resolve(replies[index]!));
+        // After the callers have run, so that what they ask next joins the batch.
+        if (this.waiting.length > 0) process.nextTick(this.send);
+        else this.sending = false;
+      },
+      (error: unknown) => {
+        for (const { reject } of batch.concat(this.waiting.splice(0))) reject(error);
+        this.sending = false;
+      },
+    );
+  };
+
+  private tick(): void {
+    const { status, stream } = this.redis;
+    const expectsReply = this.sending || status === 'connect';
+    this.silentMs = expectsReply ? this.silentMs + TICK_MS : 0;
+    if (this.silentMs >= FAIL_FAST.commandTimeout) {
+      this.silentMs = 0;
+      // That fails the call in flight, and later ones fail at once until Redis answers again.
+      stream.destroy(new Error('Redis does not answer'));
+    } else if (status === 'ready') {
+      for (const claim of this.unreleased) void this.release(claim);
+      this.unreleased.clear();
+    }
   }
 }

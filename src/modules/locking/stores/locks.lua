@@ -1,6 +1,6 @@
 -- Runs a batch of lock operations in order.
 -- KEYS: fence (the last one given out; it also starts the name of every other key)
--- ARGV: operation, lock name, claim id, ttl in ms, number; then the same for the next operation
+-- ARGV: a JSON list of [operation, lock name, claim id, ttl in ms, number]
 -- Replies: one integer for each operation
 --   take     the first of `number` fences, or 0 when another claim holds the lock. Safe to repeat.
 --   queue    as take, but a claim that is refused joins the queue, or keeps its place there
@@ -10,8 +10,8 @@
 -- A claim id is "<process>:<serial>". An offer is published on "<prefix>offers:<process>".
 
 -- A process that has not asked for this long is dead or frozen, and its claims are passed over.
-local ALIVE_MS = 1500
-local QUEUE_MS = 10000
+local ALIVE_MS = '1500'
+local QUEUE_MS = '10000'
 
 local call = redis.call
 local prefix = string.sub(KEYS[1], 1, -#'fence' - 1)
@@ -44,41 +44,38 @@ local function offer(lock, queue, asker)
   end
 end
 
-local function run(operation, name, id, ttlMs, number)
+local replies = cjson.decode(ARGV[1])
+for i, args in ipairs(replies) do
+  local operation, name, id, ttlMs, number = unpack(args)
   local lock, queue = prefix .. 'held:' .. name, prefix .. 'queue:' .. name
-  local holder = call('GET', lock)
+  local reply = 0
 
   if operation == 'release' then
-    if holder ~= id then
+    if call('GET', lock) == id then
+      if call('EXISTS', queue) == 0 or not offer(lock, queue) then call('DEL', lock) end
+      reply = 1
+    else
       call('ZREM', queue, id)
-      return 0
     end
-    if not offer(lock, queue) then call('DEL', lock) end
-    return 1
   elseif operation == 'renew' then
-    if holder ~= id then return 0 end
-    if number ~= '0' then advance(0, tonumber(number)) end
-    return call('PEXPIRE', lock, ttlMs)
+    if call('GET', lock) == id then
+      if number > 0 then advance(0, number) end
+      reply = call('PEXPIRE', lock, ttlMs)
+    end
   elseif operation == 'held' then
-    return holder and 1 or 0
+    reply = call('EXISTS', lock)
+  else
+    local holder = call('EXISTS', lock, queue) > 0 and (call('GET', lock) or offer(lock, queue, id))
+    if not holder or holder == id then
+      call('SET', lock, id, 'PX', ttlMs)
+      reply = advance(number, 0)
+    elseif operation == 'queue' then
+      call('ZADD', queue, 'NX', advance(1, 0), id)
+      call('PEXPIRE', queue, QUEUE_MS)
+      call('SET', prefix .. 'alive:' .. string.match(id, '^[^:]*'), '1', 'PX', ALIVE_MS)
+    end
   end
-
-  holder = holder or offer(lock, queue, id)
-  if not holder or holder == id then
-    call('SET', lock, id, 'PX', ttlMs)
-    return advance(tonumber(number), 0)
-  end
-  if operation == 'queue' then
-    call('ZADD', queue, 'NX', advance(1, 0), id)
-    call('PEXPIRE', queue, QUEUE_MS)
-    call('SET', prefix .. 'alive:' .. string.match(id, '^[^:]*'), 1, 'PX', ALIVE_MS)
-  end
-  return 0
-end
-
-local replies = {}
-for i = 1, #ARGV, 5 do
-  replies[#replies + 1] = run(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], ARGV[i + 4])
+  replies[i] = reply
 end
 if last then call('SET', KEYS[1], string.format('%d', last)) end
 return replies
