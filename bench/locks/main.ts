@@ -27,7 +27,10 @@ const { seconds, rounds, scenarios, libraries } = program.opts<{
   libraries: Contender[];
 }>();
 if (!(seconds > 0 && rounds >= 1)) program.error('--seconds and --rounds take positive numbers');
-for (const [names, known] of [[scenarios, SCENARIOS], [libraries, CONTENDERS]] as const) {
+for (const [names, known] of [
+  [scenarios, SCENARIOS],
+  [libraries, CONTENDERS],
+] as const) {
   const unknown = names.find((name) => !Object.hasOwn(known, name));
   if (unknown) program.error(`"${unknown}" is not one of: ${Object.keys(known).join(', ')}`);
 }
@@ -63,7 +66,11 @@ async function round(workers: ChildProcess[], { callers, shared }: Scenario) {
 type Round = Awaited<ReturnType<typeof round>>;
 
 function summary(results: Round[]) {
-  const median = (figure: keyof Round) => percentile(results.map((result) => result[figure]), 0.5);
+  const median = (figure: keyof Round) =>
+    percentile(
+      results.map((result) => result[figure]),
+      0.5,
+    );
   const rates = results.map(({ rate }) => Math.round(rate));
   return {
     'grants/s': Math.round(median('rate')),
@@ -76,13 +83,21 @@ function summary(results: Round[]) {
 
 const redis = await startRedis({ args: ['--appendonly', 'no'] });
 const version = /_version:(\S+)/.exec(await redis.client().info('server'))?.[1];
-console.log(`Node ${process.version}, Redis ${version}, ${availableParallelism()} x ${cpus()[0]?.model}`);
+console.log(
+  `Node ${process.version}, Redis ${version}, ${availableParallelism()} x ${cpus()[0]?.model}`,
+);
 
 const size = Math.max(...scenarios.map((name) => SCENARIOS[name].processes));
 const teams = new Map<Contender, ChildProcess[]>();
 for (const library of libraries) {
-  teams.set(library, await Promise.all(Array.from({ length: size }, () => startWorker(library, redis.url))));
+  teams.set(
+    library,
+    await Promise.all(Array.from({ length: size }, () => startWorker(library, redis.url))),
+  );
 }
+
+// Many keys give every process enough calls for its code to be compiled before the clock runs.
+for (const workers of teams.values()) await round(workers, SCENARIOS.spread);
 
 for (const scenario of scenarios.map((name) => SCENARIOS[name])) {
   const results = new Map(libraries.map((library) => [library, [] as Round[]]));
@@ -100,7 +115,9 @@ for (const scenario of scenarios.map((name) => SCENARIOS[name])) {
   if (!ours || !semaphore || !redlock) continue;
   const rate = ours['grants/s'] / Math.max(semaphore['grants/s'], redlock['grants/s']);
   const p99 = ours['p99 wait ms'] / Math.min(semaphore['p99 wait ms'], redlock['p99 wait ms']);
-  console.log(`Against the better peer at its defaults: ${rate.toFixed(2)}x the grants, ${p99.toFixed(3)}x the p99 wait`);
+  console.log(
+    `Against the better peer at its defaults: ${rate.toFixed(2)}x the grants, ${p99.toFixed(3)}x the p99 wait`,
+  );
 }
 
 for (const worker of [...teams.values()].flat()) worker.disconnect();

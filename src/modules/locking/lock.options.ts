@@ -46,8 +46,7 @@ export function checkTimes({ ttlMs = 10_000, waitMs = 5_000 }: LockOptions) {
 }
 
 export function checkKey(key: unknown): string {
-  // Half a surrogate pair, as `slice` can leave, has no UTF-8 form and would fail a whole batch.
-  if (typeof key === 'string' && key !== '' && key.length <= MAX_KEY_LENGTH) return key.replace(/\p{Surrogate}/gu, '\ufffd');
+  if (typeof key === 'string' && key !== '' && key.length <= MAX_KEY_LENGTH) return key;
   const found = typeof key === 'string' ? `${key.length} characters` : typeof key;
   throw new TypeError(`A key must be a string of 1 to ${MAX_KEY_LENGTH} characters, not ${found}`);
 }

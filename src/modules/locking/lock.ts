@@ -34,8 +34,10 @@ export class Lock implements AsyncDisposable {
   }
 
   private async close(): Promise<boolean> {
-    const closing = this.holds.map((hold) => hold.close());
-    for (const closed of closing) await closed;
+    const { holds } = this;
+    await (holds.length === 1
+      ? holds[0]!.close()
+      : Promise.all(holds.map(async (hold) => hold.close())));
     return !this.lost;
   }
 }

@@ -1,7 +1,6 @@
 const ARM_AFTER_MS = 10;
 
-const unarmed = new Set<Alarm>();
-let arming: NodeJS.Timeout | undefined;
+const unarmed: Alarm[] = [];
 
 /**
  * A timer for something that seldom happens. Most waits and leases end within microseconds, so an
@@ -13,20 +12,20 @@ export class Alarm {
   /** `at` is on the `performance.now()` clock. */
   constructor(
     private readonly at: number,
-    private readonly ring: () => void,
+    private ring: (() => void) | undefined,
   ) {
-    unarmed.add(this);
-    arming ??= setTimeout(Alarm.armAll, ARM_AFTER_MS);
+    if (unarmed.push(this) === 1) setTimeout(Alarm.armAll, ARM_AFTER_MS);
   }
 
   cancel(): void {
-    if (!unarmed.delete(this)) clearTimeout(this.timer);
+    this.ring = undefined;
+    clearTimeout(this.timer);
   }
 
   private static armAll(this: void): void {
     const now = performance.now();
-    for (const alarm of unarmed) alarm.timer = setTimeout(alarm.ring, Math.max(1, Math.ceil(alarm.at - now)));
-    unarmed.clear();
-    arming = undefined;
+    for (const alarm of unarmed.splice(0)) {
+      if (alarm.ring) alarm.timer = setTimeout(alarm.ring, Math.max(1, Math.ceil(alarm.at - now)));
+    }
   }
 }

@@ -1,5 +1,9 @@
+import { AsyncResource } from 'node:async_hooks';
 import type { LockLostError } from '../lock.errors.js';
 import type { Lease } from './lease.js';
+
+// A loss may be noticed in another request's call chain, whose locks listeners must not inherit.
+const outsideAnyChain = new AsyncResource('LockLost');
 
 /** One caller's turn with one key. Calls nested inside the holder share it. */
 export class Grant {
@@ -29,7 +33,7 @@ export class Grant {
 
   lose(error: LockLostError): void {
     this.lostWith ??= error;
-    this.controller?.abort(error);
+    outsideAnyChain.runInAsyncScope(() => this.controller?.abort(error));
   }
 
   release(): Promise<void> {

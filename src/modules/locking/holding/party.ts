@@ -47,7 +47,8 @@ export class Party implements Asker {
 
   refusal(): Error | undefined {
     const silent = this.askedAt !== undefined && performance.now() - this.askedAt > ANSWER_MS;
-    if (this.trouble || silent) return new Problem('unavailable', { cause: this.trouble });
+    if (this.trouble || silent || this.lease?.confirmed === false)
+      return new Problem('unavailable', { cause: this.trouble });
     const known = this.answered && this.askedAt === undefined;
     return known ? new LockBusyError(this.claim.key) : undefined;
   }

@@ -8,12 +8,12 @@ import { connectTo, type RedisSource } from './redis.source.js';
 type Operation = 'take' | 'queue' | 'renew' | 'release' | 'held';
 
 interface Call {
-  args: [operation: Operation, key: string, id: string, ttlMs: string, number: number];
+  line: string;
   resolve: (reply: number) => void;
   reject: (error: unknown) => void;
 }
 
-const runLocks = loadScript<number[]>(new URL('./locks.lua', import.meta.url));
+const runLocks = loadScript<number | number[]>(new URL('./locks.lua', import.meta.url));
 const MAX_BATCH = 500;
 const MAX_WAITING = 50_000;
 const MAX_UNRELEASED = 1_000;
@@ -33,6 +33,7 @@ export class LockNode {
   private readonly unreleased = new Set<Claim>();
   private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref();
   private sending = false;
+  private lastBatchSize = 0;
   /** Counted in ticks, so that a stall of this process is not blamed on Redis. */
   private silentMs = 0;
 
@@ -50,12 +51,13 @@ export class LockNode {
 
   run(operation: Operation, { key, id, ttlMs }: Claim, number = 0): Promise<number> {
     if (this.waiting.length >= MAX_WAITING) return Promise.reject(new Problem('busy'));
-    if (!this.sending) {
-      this.sending = true;
-      process.nextTick(this.send);
-    }
     return new Promise((resolve, reject) => {
-      this.waiting.push({ args: [operation, key, id, `${ttlMs}`, number], resolve, reject });
+      this.waiting.push({ line: `${operation} ${id} ${ttlMs} ${number} ${key}`, resolve, reject });
+      if (this.sending) return;
+      this.sending = true;
+      // Waiting for company pays only while there has been some.
+      if (this.lastBatchSize > 1) process.nextTick(this.send);
+      else this.send();
     });
   }
 
@@ -79,10 +81,17 @@ export class LockNode {
 
   private readonly send = (): void => {
     const batch = this.waiting.splice(0, MAX_BATCH);
+    this.lastBatchSize = batch.length;
     this.silentMs = 0;
-    runLocks(this.redis, this.keys, [JSON.stringify(batch.map(({ args }) => args))]).then(
+    runLocks(
+      this.redis,
+      this.keys,
+      batch.map(({ line }) => line),
+    ).then(
       (replies) => {
-        batch.forEach(({ resolve }, index) => resolve(replies[index]!));
+        batch.forEach(({ resolve }, index) =>
+          resolve(typeof replies === 'number' ? replies : replies[index]!),
+        );
         // After the callers have run, so that what they ask next joins the batch.
         if (this.waiting.length > 0) process.nextTick(this.send);
         else this.sending = false;

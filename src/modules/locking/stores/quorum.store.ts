@@ -71,6 +71,6 @@ export class QuorumStore implements LockStore {
   /** A lock that only a bare majority holds would be lost with one of them, so it takes the rest. */
   private spread(claim: Claim): void {
     if (this.released.has(claim)) return;
-    for (const node of this.nodes) node.run('take', claim).catch(() => undefined);
+    for (const node of this.nodes) node.run('take', claim, 1).catch(() => undefined);
   }
 }
