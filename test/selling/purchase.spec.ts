@@ -166,6 +166,15 @@ describe('the queue', () => {
   });
 });
 
+it("writes nothing that another database's item with the same id left in Redis", async () => {
+  const { id: lastId } = await cluster.openSale();
+  const key = (name: string) => `{goods_avail_${lastId + 1}}:${name}`;
+  await cluster.redis.client().hset(key('sale'), { epoch: 'theirs', lastEpoch: '' });
+  await cluster.redis.client().hset(key('queue'), 'theirs', `${ann.id}:1:1`);
+  const sale = await cluster.openSale({ stock: 3 });
+  expect(await sale.expectBalanced()).toMatchObject({ ordered: 0, tokens: 3 });
+});
+
 it('reports a row that was edited by hand, and leaves it as it is', async () => {
   const sale = await cluster.openSale({ stock: 10 });
   await cluster.sql('UPDATE sec_goods SET stock_avail = 7 WHERE id = ?', [sale.id]);

@@ -7,9 +7,10 @@ local load = cjson.decode(ARGV[1])
 local server = string.match(redis.call('INFO', 'replication'), 'master_replid:(%x+)')
 
 -- Buyers may have been refused since an older epoch's entries were made, so those must not be
--- written. `lastEpoch` covers a load whose transaction did not commit.
+-- written. `lastEpoch` covers a load whose transaction did not commit. A queue under the id of an
+-- item that was never loaded is another database's.
 local epoch, lastEpoch = unpack(redis.call('HMGET', saleKey, 'epoch', 'lastEpoch'))
-local resumed = epoch == load.lastEpoch or lastEpoch == load.lastEpoch
+local resumed = load.lastEpoch ~= '' and (epoch == load.lastEpoch or lastEpoch == load.lastEpoch)
 
 -- A full Redis refuses this write, and so the script, before anything has changed.
 redis.call('HSET', saleKey, 'server', server)

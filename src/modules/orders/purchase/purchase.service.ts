@@ -92,16 +92,16 @@ export class PurchaseService {
         if (attempt.respondAsync) return queued(attempt, verdict.reservation);
         const written = await writing;
         if (written !== 'stale') return this.answerWith(attempt, written);
+        if (attempt.abandoned) break;
       } else if (verdict.kind === 'refused' && !attempt.mayExist) {
         return refusal(verdict);
-      } else {
-        const { order, item } = await this.probe.find(attempt);
-        if (order) return this.answerWith(attempt, order);
-        if (!item) return { kind: 'refused', reason: 'not_found' };
-        if (item.finished) return { kind: 'refused', reason: 'ended' };
-        // The gate's word is final only if MySQL has committed to the load that it came from.
-        if (verdict.kind === 'refused' && verdict.epoch === item.epoch) return refusal(verdict);
       }
+      const { order, item } = await this.probe.find(attempt);
+      if (order) return this.answerWith(attempt, order);
+      if (!item) return { kind: 'refused', reason: 'not_found' };
+      if (item.finished) return { kind: 'refused', reason: 'ended' };
+      // The gate's word is final only if MySQL has committed to the load that it came from.
+      if (verdict.kind === 'refused' && verdict.epoch === item.epoch) return refusal(verdict);
       if (!attempt.abandoned) await this.repair.soon(attempt.goodsId);
     }
     return unavailable(new Error('The buyer has been answered'));
