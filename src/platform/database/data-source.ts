@@ -8,6 +8,10 @@ import { parseDatabaseUrl } from './url.js';
 
 export type Entities = DataSourceOptions['entities'];
 
+export const POOL_SIZE = 16;
+/** Calls that may wait for a connection. */
+export const MAX_WAITING = 1_000;
+
 const logger = new Logger('MySQL');
 
 const SESSION_SETTINGS = [
@@ -63,7 +67,12 @@ function connect(options: DataSourceOptions): Promise<DataSource> {
 
 /** A pool for serving, whose idle connections close before `wait_timeout` would close them. */
 export function openPool(url: string, entities: Entities): Promise<DataSource> {
-  const extra = { connectionLimit: 16, maxIdle: 15, idleTimeout: 4_000, queueLimit: 1_000 };
+  const extra = {
+    connectionLimit: POOL_SIZE,
+    maxIdle: POOL_SIZE - 1,
+    idleTimeout: 4_000,
+    queueLimit: MAX_WAITING,
+  };
   return connect({ ...options(url, extra), driver, entities });
 }
 

@@ -1,10 +1,14 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
 import type { Socket } from 'node:net';
+import pLimit from 'p-limit';
 import { QueryFailedError, type DataSource, type EntityManager } from 'typeorm';
 import { withDeadline } from '../deadline.js';
 import { Problem, unavailable } from '../problem.js';
+import { MAX_WAITING, POOL_SIZE } from './data-source.js';
 
 const DEFAULT_DEADLINE_MS = 4_000;
+
+type Work<T> = (db: EntityManager) => Promise<T>;
 
 /** SQL for the database's clock, in Unix milliseconds. Sessions run in UTC. */
 export const NOW_MS = 'CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)';
@@ -28,19 +32,38 @@ export function isDuplicate(error: unknown): boolean {
  * `unavailable` unless the data was at fault.
  */
 export class Database implements OnApplicationShutdown {
+  // A crowd that reads its orders must leave connections for the transactions that sell.
+  private readonly turns = pLimit(POOL_SIZE / 2);
+
   constructor(private readonly source: DataSource) {}
 
   /** Runs statements that each commit by themselves. */
-  async run<T>(
-    work: (db: EntityManager) => Promise<T>,
-    deadlineMs = DEFAULT_DEADLINE_MS,
+  run<T>(work: Work<T>, deadlineMs = DEFAULT_DEADLINE_MS): Promise<T> {
+    if (this.turns.pendingCount >= MAX_WAITING) return Promise.reject(new Problem('busy'));
+    return this.connected(work, deadlineMs, this.turns);
+  }
+
+  /** Runs one READ COMMITTED transaction. After `unavailable` it may or may not have committed. */
+  transaction<T>(work: Work<T>, deadlineMs = DEFAULT_DEADLINE_MS): Promise<T> {
+    return this.connected(
+      (db) => db.transaction(work),
+      deadlineMs,
+      (attempt) => attempt(),
+    );
+  }
+
+  private connected<T>(
+    work: Work<T>,
+    deadlineMs: number,
+    schedule: (attempt: () => Promise<T>) => Promise<T>,
   ): Promise<T> {
-    const runner = this.source.createQueryRunner();
     let socket: Socket | undefined;
     let late = false;
     const attempt = async (): Promise<T> => {
+      const runner = this.source.createQueryRunner();
       try {
-        socket = ((await runner.connect().catch(unavailable)) as { stream: Socket }).stream;
+        if (!late)
+          socket = ((await runner.connect().catch(unavailable)) as { stream: Socket }).stream;
         if (late) throw new Problem('unavailable');
         return await work(runner.manager);
       } catch (error) {
@@ -50,18 +73,13 @@ export class Database implements OnApplicationShutdown {
         await runner.release();
       }
     };
-    return withDeadline(attempt(), deadlineMs, () => {
+    return withDeadline(schedule(attempt), deadlineMs, () => {
       late = true;
       const error = new Error(`MySQL did not answer within ${deadlineMs} ms`);
       // Closing the connection rolls its transaction back and keeps it out of the pool.
       socket?.destroy(error);
       return unavailable(error);
     });
-  }
-
-  /** Runs one READ COMMITTED transaction. After `unavailable` it may or may not have committed. */
-  transaction<T>(work: (tx: EntityManager) => Promise<T>, deadlineMs?: number): Promise<T> {
-    return this.run((db) => db.transaction(work), deadlineMs);
   }
 
   async onApplicationShutdown(): Promise<void> {
