@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { Config } from '../../src/config/index.js';
+import { environment } from '../../src/config/schema.js';
+import { parseDatabaseUrl } from '../../src/platform/database/url.js';
+import { parseRedisUrl } from '../../src/platform/redis/url.js';
+
+const SECRET = 's'.repeat(32);
+const valid = {
+  DATABASE_URL: 'mysql://user:pass@db/shop',
+  REDIS_URL: 'redis://cache',
+  SESSION_SECRET: SECRET,
+  ADMIN_TOKEN: SECRET,
+};
+
+it('names every setting at fault, and no value', () => {
+  const start = () => new Config({ ADMIN_TOKEN: 'hunter2', REDIS_URL: 'hunter2', PORT: 'x' });
+  for (const name of [...Object.keys(valid), 'PORT']) expect(start).toThrow(name);
+  expect(start).not.toThrow('hunter2');
+});
+
+it.each([
+  ['LOCK_REDIS_URLS', 'redis://a,redis://b'],
+  ['DATABASE_URL', 'mysql://user:100%@db/shop'],
+  ['DATABASE_URL', 'mysql://user:pass@db/shop?sslmode=require'],
+  ['SESSION_SECRET', `${SECRET},short`],
+  ['TRUST_PROXY', 'maybe'],
+  ['CORS_ORIGINS', 'shop.example'],
+  ['PURCHASE_RATE_LIMIT', '-1'],
+  ['PASSWORD_ACCOUNTS', 'off'],
+  ['WEBHOOK_URL', 'https://shop.example/hook'],
+])('refuses %s=%s', (name, value) => {
+  expect(() => new Config({ ...valid, [name]: value })).toThrow(name);
+});
+
+it('reads settings as people type them', () => {
+  const config = new Config({
+    ...valid,
+    PORT: ' 8080\r',
+    SSO_SECRET: '',
+    WEB_PAGES: 'OFF',
+    SESSION_SECRET: `${SECRET}1, ${SECRET}2,`,
+    CORS_ORIGINS: 'https://Shop.Example/, http://localhost:5173',
+  });
+  expect(config).toMatchObject({
+    port: 8080,
+    passwordAccounts: true,
+    webPages: false,
+    sessions: { secrets: [`${SECRET}1`, `${SECRET}2`] },
+    corsOrigins: ['https://shop.example', 'http://localhost:5173'],
+  });
+});
+
+it("leaves the sessions' database open whichever REDIS_URL names", () => {
+  const { sessions } = new Config({ ...valid, REDIS_URL: 'redis://cache:6380/2' });
+  expect(sessions.url).toBe('redis://cache:6380');
+});
+
+it.each(['p@ss:/#?', encodeURIComponent('p@ss:/#?')])('reads the password %s', (typed) => {
+  expect(parseRedisUrl(`redis://:${typed}@cache/1`)).toMatchObject({ password: 'p@ss:/#?', db: 1 });
+  expect(parseDatabaseUrl(`mysql://u:${typed}@db/shop`).password).toBe('p@ss:/#?');
+});
+
+it("trusts a MySQL server's key unasked on loopback only", () => {
+  const trusts = (rest: string) => parseDatabaseUrl(`mysql://u:p@${rest}`).allowPublicKeyRetrieval;
+  const urls = ['127.0.0.1/a', 'db/a', 'db/a?allowPublicKeyRetrieval=true'];
+  expect(urls.map(trusts)).toEqual([true, false, true]);
+});
+
+it('has every setting in the manual', () => {
+  const manual = readFileSync('docs/configuration.md', 'utf8');
+  expect(Object.keys(environment.shape).filter((name) => !manual.includes(name))).toEqual([]);
+});
