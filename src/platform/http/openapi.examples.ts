@@ -25,7 +25,7 @@ function exampleOf(schema: Schema, schemas: Schemas): unknown {
   if (schema.enum) return schema.enum[0];
   if (schema.format === 'date-time') return INSTANT;
   if (schema.type === 'boolean') return false;
-  return schema.nullable ? null : undefined;
+  return schema.type?.includes('null') ? null : undefined;
 }
 
 /** Gives the request body and each success body a whole example. */

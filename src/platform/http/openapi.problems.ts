@@ -35,6 +35,7 @@ export const PROBLEM_SCHEMA: SchemaObject = {
     available: { type: 'integer', description: 'Units that can be bought now.' },
     held: { type: 'integer', description: 'Units that await payment.' },
     mayReturn: { type: 'boolean', description: 'Whether units may come back on sale.' },
+    orderStatus: { type: 'string', description: 'The status that made an order refuse.' },
   },
 };
 
@@ -43,6 +44,7 @@ const EXAMPLES: Partial<Record<ProblemCode, Problem>> = {
   invalid_request: invalid([{ path: ['quantity'], message: 'must be a whole number' }]),
   sold_out: new Problem('sold_out', { extra: { available: 0, held: 3, mayReturn: true } }),
   insufficient_stock: new Problem('insufficient_stock', { extra: { available: 2 } }),
+  refund_due: new Problem('refund_due', { extra: { orderStatus: 'expired' } }),
 };
 
 /** The problems that a route names itself, and those that follow from its input and its guards. */

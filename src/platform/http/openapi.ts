@@ -1,5 +1,10 @@
 import type { INestApplication } from '@nestjs/common';
-import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swagger';
+import {
+  DocumentBuilder,
+  SwaggerModule,
+  type OpenAPIObject,
+  type ResponseObject,
+} from '@nestjs/swagger';
 import { createRequire } from 'node:module';
 import { addExamples } from './openapi.examples.js';
 import {
@@ -18,8 +23,25 @@ Times are ISO 8601 with an offset, and money is an integer in minor units. Lists
 
 ${PROBLEM_TABLE}`;
 
+const LOCATION = {
+  description: 'Where to ask for the outcome.',
+  schema: { type: 'string' },
+} as const;
+const CSV = { schema: { type: 'string', example: 'sn,goodsId,title,...\r\n' } } as const;
+
+/** Adds what `Documented` cannot say: a 202 has a Location, and a `format` offers CSV. */
+function addConventions({ parameters = [], responses }: Operation): void {
+  const { 200: ok, 202: accepted } = responses as Record<number, ResponseObject | undefined>;
+  if (accepted) accepted.headers = { Location: LOCATION };
+  if (ok && parameters.some((parameter) => 'name' in parameter && parameter.name === 'format')) {
+    ok.content = { ...ok.content, 'text/csv': { ...CSV } };
+  }
+}
+
 function createDocument(app: INestApplication): OpenAPIObject {
   const base = new DocumentBuilder()
+    // In 3.0, a nullable enum would not admit null.
+    .setOpenAPIVersion('3.1.0')
     .setTitle('Seckill')
     .setVersion(version)
     .setDescription(DESCRIPTION)
@@ -31,6 +53,7 @@ function createDocument(app: INestApplication): OpenAPIObject {
   document.components = { ...document.components, schemas };
   for (const [path, item] of Object.entries(document.paths)) {
     for (const [method, operation] of Object.entries(item as Record<string, Operation>)) {
+      addConventions(operation);
       addExamples(operation, schemas);
       Object.assign(operation.responses, problemResponses(method, path, operation));
       delete operation['x-problems'];

@@ -1,0 +1,114 @@
+import { until, type Client, type Cluster } from '../support/index.js';
+import { enqueue } from '../webhooks/outbox.js';
+import type { Contract, Request } from './contract.js';
+
+// Between them, these reach every success and every refusal of the API. A new route goes here.
+
+/** A call that must end in the given status or problem code. Gives the body. */
+const expecting =
+  (contract: Contract) =>
+  async (outcome: number | string, client: Client, name: string, request?: Request) => {
+    const { status, body } = await contract.call(client, name, request);
+    expect(`${name} ${body?.code ?? status}`).toBe(`${name} ${outcome}`);
+    return body;
+  };
+
+export async function accounts(cluster: Cluster, contract: Contract) {
+  const { admin } = cluster;
+  const [call, user, other] = [expecting(contract), cluster.guest(), cluster.guest()];
+  await call(200, user, 'GET /api/auth/methods');
+  const { id } = await call(201, user, 'POST /api/auth/register');
+  await call('username_taken', other, 'POST /api/auth/register');
+  await call(200, other, 'POST /api/auth/login');
+  await call(200, user, 'GET /api/auth/me');
+  const { items } = await call(200, user, 'GET /api/auth/sessions', { params: { limit: 5 } });
+  const session = items.find(({ current }: any) => !current);
+  await call(204, user, 'DELETE /api/auth/sessions/{id}', { params: { id: session.id } });
+  await call(204, user, 'DELETE /api/auth/sessions');
+  await call(204, user, 'POST /api/auth/password');
+  await call(204, user, 'POST /api/auth/logout');
+  await call('invalid_credentials', user, 'POST /api/auth/sso');
+  await call(200, user, 'POST /api/auth/sso', { body: { token: await cluster.ssoToken('c-42') } });
+
+  const params = { id };
+  await call(200, admin, 'GET /api/admin/users');
+  await call(200, admin, 'GET /api/admin/users/{id}', { params });
+  await call(204, admin, 'DELETE /api/admin/users/{id}/sessions', { params });
+  await call(200, admin, 'POST /api/admin/users/{id}/block', { params });
+  await call('blocked', other, 'POST /api/auth/login');
+  await call(200, admin, 'POST /api/admin/users/{id}/unblock', { params });
+
+  const body = { username: 'nobody', password: 'a wrong guess' };
+  await call('invalid_credentials', other, 'POST /api/auth/login', { body });
+  for (let guess = 0; guess < 10; guess++) await other.post('/api/auth/login', body);
+  await call('rate_limited', other, 'POST /api/auth/login', { body });
+}
+
+export async function selling(cluster: Cluster, contract: Contract) {
+  const { admin } = cluster;
+  const [call, buyer] = [expecting(contract), await cluster.buyer()];
+  const { id } = await call(201, admin, 'POST /api/admin/goods');
+  const params = { id };
+  const edit = (body?: object) => call(200, admin, 'PATCH /api/admin/goods/{id}', { params, body });
+  const restock = (outcome: number | string, body?: object) =>
+    call(outcome, admin, 'POST /api/admin/goods/{id}/stock', { params, body });
+  const buy = (outcome: number | string, quantity = 1, headers = {}) =>
+    call(outcome, buyer, 'POST /api/orders', { body: { goodsId: id, quantity }, headers });
+
+  await edit();
+  await edit({ startsAt: '2100-01-01T00:00:00Z', endsAt: null });
+  await buy('not_started');
+  await edit({ startsAt: null, paused: true });
+  await buy('paused');
+  await edit({ paused: false });
+  await buy('limit_reached', 3);
+  await edit({ perUserLimit: null });
+  const { stock } = await restock(200);
+  await restock('insufficient_stock', { delta: -stock - 1 });
+  await buy('insufficient_stock', stock + 1);
+  const paid = await buy(201, 1, { 'idempotency-key': 'k' });
+  await buy('idempotency_mismatch', 2, { 'idempotency-key': 'k' });
+  const { sn } = await buy(202, stock - 1, { prefer: 'respond-async' });
+  await buy('sold_out');
+  await edit({ endsAt: '2001-01-01T00:00:00Z' });
+  await buy('ended');
+
+  await until(async () => {
+    const order = await call(200, buyer, 'GET /api/orders/{sn}', { params: { sn } });
+    return order.status !== 'queued';
+  });
+  await call(200, buyer, 'POST /api/orders/{sn}/cancel', { params: { sn } });
+  await call('refund_due', admin, 'POST /api/admin/orders/{sn}/pay', { params: { sn } });
+  const order = { params: { sn: paid.sn } };
+  await call(200, admin, 'POST /api/admin/orders/{sn}/pay', order);
+  await call('invalid_state', buyer, 'POST /api/orders/{sn}/cancel', order);
+  await call(200, admin, 'GET /api/admin/orders/{sn}', order);
+  await call(200, admin, 'POST /api/admin/orders/{sn}/cancel', order);
+
+  await call(200, buyer, 'GET /api/orders');
+  await call(200, buyer, 'GET /api/goods');
+  await call(200, buyer, 'GET /api/goods/{id}', { params });
+  await call(200, admin, 'GET /api/admin/goods/{id}/audit', { params });
+  await call(200, admin, 'GET /api/admin/orders', { params: { goodsId: id, limit: 1 } });
+  await call(200, admin, 'GET /api/admin/orders', { params: { format: 'csv' } });
+}
+
+export async function operating(cluster: Cluster, contract: Contract) {
+  const { admin } = cluster;
+  const call = expecting(contract);
+  await call(200, cluster.guest(), 'GET /health/live');
+  await call(200, cluster.guest(), 'GET /health/ready');
+  await call(200, admin, 'GET /metrics');
+  await call(200, admin, 'GET /api/admin/activity');
+
+  const { insertId: id } = await enqueue(cluster, 1);
+  await until(async () => (await call(200, admin, 'GET /api/admin/webhooks')).items.length);
+  await call(200, admin, 'POST /api/admin/webhooks/{id}/resend', { params: { id } });
+
+  const stream = await fetch(`${cluster.url}/api/live/goods`);
+  const reader = stream.body!.pipeThrough(new TextDecoderStream()).getReader();
+  const { value: body } = await reader.read();
+  await reader.cancel();
+  const headers = Object.fromEntries(stream.headers);
+  contract.check('GET /api/live/goods', { status: stream.status, headers, body });
+}

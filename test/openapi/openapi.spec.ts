@@ -1,0 +1,123 @@
+import { chromium } from 'playwright-core';
+import { provide, startCluster, type Cluster } from '../support/index.js';
+import { startReceiver, type Receiver } from '../webhooks/receiver.js';
+import { Contract, type Request } from './contract.js';
+import * as journeys from './journeys.js';
+
+let receiver: Receiver;
+let cluster: Cluster;
+let contract: Contract;
+
+beforeAll(async () => {
+  receiver = await startReceiver();
+  receiver.answer = () => 500;
+  cluster = await startCluster({ replicas: 1, env: receiver.env, ownMysql: true });
+  contract = new Contract((await cluster.guest().get('/openapi.json')).body);
+});
+afterAll(async () => {
+  await cluster?.stop();
+  await receiver?.stop();
+});
+
+/** Every operation but the stream, which never ends. Its path names a thing that does not exist. */
+async function callable() {
+  const buyer = await cluster.buyer();
+  return [...contract.operations]
+    .filter(([, { responses }]) => !responses[200]?.content?.['text/event-stream'])
+    .map(([name, operation]) => {
+      const params = Object.fromEntries(
+        [...name.matchAll(/{(\w+)}/g)].map(([, key]) => [key, 999_999]),
+      );
+      const owner = operation.security?.[0].bearer ? cluster.admin : operation.security && buyer;
+      const call = async (request: Request = {}, client = owner ?? cluster.guest()) =>
+        (await contract.call(client, name, { params, ...request })).body?.code;
+      return { name, operation, call };
+    });
+}
+
+it('gives every operation a summary, and every body an example that fits its schema', () => {
+  const faults = [];
+  for (const [name, { summary, requestBody, responses }] of contract.operations) {
+    if (!summary) faults.push(`${name} has no summary`);
+    for (const [part, body] of Object.entries<any>({ ...responses, request: requestBody ?? {} })) {
+      for (const { schema, example, examples } of Object.values<any>(body.content ?? {})) {
+        for (const { value } of Object.values<any>(examples ?? [{ value: example }])) {
+          const fault = contract.faults(schema, value);
+          if (fault) faults.push(`${name} ${part}: ${fault}`);
+        }
+      }
+    }
+  }
+  expect(faults).toEqual([]);
+});
+
+it('is true to every success and every refusal', async () => {
+  for (const journey of Object.values(journeys)) await journey(cluster, contract);
+
+  const successes = [...contract.operations].flatMap(([name, { responses }]) =>
+    Object.entries<any>(responses)
+      .filter(([status]) => Number(status) < 400)
+      .flatMap(([status, { content = { empty: true } }]) =>
+        Object.keys(content).map((type) => `${name} ${status} ${type}`),
+      ),
+  );
+  expect(successes.filter((success) => !contract.seen.has(success))).toEqual([]);
+});
+
+it("is true to what follows from each route's input and guards", async () => {
+  for (const { name, operation, call } of await callable()) {
+    const expectCode = async (code: string, answer: Promise<string>) =>
+      expect(`${name} ${await answer}`).toBe(`${name} ${code}`);
+    const asGuest = call({}, cluster.guest());
+    if (operation.security) await expectCode('unauthenticated', asGuest);
+    else expect(await asGuest).not.toBe('unauthenticated');
+    if (name.includes('{')) await expectCode('not_found', call());
+    if (!name.startsWith('GET')) {
+      const headers = { origin: 'https://elsewhere.example', 'sec-fetch-site': 'cross-site' };
+      await expectCode('forbidden', call({ headers }));
+    }
+    if (operation.parameters.some((parameter: any) => parameter.name === 'limit')) {
+      await expectCode('invalid_request', call({ params: { limit: 0 } }));
+    }
+    if (operation.requestBody) {
+      const headers = { 'content-type': 'application/json; charset=latin1' };
+      await expectCode('invalid_request', call({ body: { misspelt: true } }));
+      await expectCode('too_large', call({ body: { text: 'x'.repeat(17_000) } }));
+      await expectCode('unsupported_media_type', call({ headers }));
+    }
+  }
+});
+
+it('names the cookie that logging in sets', async () => {
+  const { name } = contract.document.components.securitySchemes.cookie;
+  expect([...(await cluster.buyer()).cookies.keys()]).toEqual([name]);
+});
+
+it('shows /docs in a browser, and calls a route from it, with no other host', async () => {
+  const browser = await chromium.launch({ executablePath: await provide('chromium') });
+  try {
+    const page = await browser.newPage();
+    const trouble: string[] = [];
+    page.on('console', (message) => message.type() === 'error' && trouble.push(message.text()));
+    page.on('request', (request) => {
+      if (!request.url().startsWith(cluster.url)) trouble.push(request.url());
+    });
+    await page.goto(`${cluster.url}/docs`);
+    await page.getByText('/health/live').click();
+    await page.getByRole('button', { name: 'Try it out' }).click();
+    await page.getByRole('button', { name: 'Execute' }).click();
+    expect(await page.locator('.live-responses-table').innerText()).toContain('"ok"');
+    expect(await page.locator('.opblock').count()).toBe(contract.operations.size);
+    expect(trouble).toEqual([]);
+  } finally {
+    await browser.close();
+  }
+}, 600_000);
+
+it('is true to the answers while both stores are away', async () => {
+  const operations = await callable();
+  await Promise.all([cluster.redis.kill(), cluster.mysql.kill()]);
+  const codes = await Promise.all(operations.map(({ call }) => call()));
+  expect(codes).toContain('unavailable');
+  expect(codes).not.toContain('internal');
+});
