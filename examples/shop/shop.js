@@ -1,0 +1,109 @@
+// A shop's own backend in front of Seckill. docs/integration.md says how to run it.
+import express from 'express';
+import session from 'express-session';
+import { SignJWT } from 'jose';
+import pRetry from 'p-retry';
+import { randomUUID } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
+import { Webhook } from 'standardwebhooks';
+import { provider } from './provider.js';
+
+const { SECKILL_URL = 'http://127.0.0.1:3000', SHOP_PORT = 4000 } = process.env;
+const { ADMIN_TOKEN, SSO_SECRET, WEBHOOK_SECRET } = process.env;
+for (const [name, value] of Object.entries({ ADMIN_TOKEN, SSO_SECRET, WEBHOOK_SECRET })) {
+  if (value) continue;
+  console.error(`${name} is not set. See docs/integration.md.`);
+  process.exit(1);
+}
+
+/** Calls an admin route, and again after a 5xx or no answer. */
+function admin(method, path, body) {
+  const call = async () => {
+    const response = await fetch(`${SECKILL_URL}/api/admin${path}`, {
+      method,
+      headers: { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' },
+      body: body && JSON.stringify(body),
+    });
+    if (response.status >= 500) throw new Error(`Seckill answered ${response.status}`);
+    return { status: response.status, body: await response.json() };
+  };
+  return pRetry(call, { retries: 5 });
+}
+
+const item = { title: 'Limited print', stock: 3, unitPrice: 2_500, currency: 'USD' };
+const goods = await admin('POST', '/goods', { ...item, paymentWindowSeconds: 60 });
+if (goods.status !== 201) throw new Error(`The sale was not created: ${goods.body.detail}`);
+
+/** The latest `{order, version}` by sn. A real shop keeps this in its database. */
+const ledger = new Map();
+const verifier = new Webhook(WEBHOOK_SECRET);
+const app = express();
+
+// The signature covers the bytes that were sent, so this route must not parse them first.
+app.post('/webhooks', express.raw({ type: 'application/json' }), (request, response) => {
+  let event;
+  try {
+    event = verifier.verify(request.body, request.headers);
+  } catch {
+    return response.sendStatus(401);
+  }
+  const { order, version, paymentId } = event.data;
+  // Events come late, twice and out of order. Each step here is safe under all three.
+  if (event.type === 'payment.refund_due') provider.reverse(paymentId);
+  if (version > (ledger.get(order.sn)?.version ?? 0)) {
+    ledger.set(order.sn, { order, version });
+    if (order.status === 'confirmed') provider.capture(order.paymentId);
+  }
+  response.sendStatus(204);
+});
+
+app.use(express.static(fileURLToPath(new URL('public', import.meta.url))));
+app.use(
+  session({
+    name: 'shop',
+    secret: randomUUID(),
+    resave: false,
+    saveUninitialized: false,
+    cookie: { sameSite: 'lax' },
+  }),
+);
+
+app.post('/sign-on', async (request, response) => {
+  // A real shop has a login of its own, and uses its id for the customer.
+  request.session.customer ??= `customer-${randomUUID()}`;
+  const token = await new SignJWT({ sub: request.session.customer, aud: 'seckill' })
+    .setProtectedHeader({ alg: 'HS256' })
+    .setExpirationTime('1m')
+    .sign(new TextEncoder().encode(SSO_SECRET));
+  response.json({ token, seckillUrl: SECKILL_URL, goodsId: goods.body.id });
+});
+
+app.post('/orders/:sn/checkout', async (request, response) => {
+  // The price and the owner come from Seckill, never from the browser.
+  const { body: order } = await admin('GET', `/orders/${encodeURIComponent(request.params.sn)}`);
+  if (!order.sub || order.sub !== request.session.customer) return response.sendStatus(404);
+
+  const paymentId = provider.idFor(order.sn);
+  provider.authorize(paymentId, order);
+  const { status } = await admin('POST', `/orders/${order.sn}/pay`, { paymentId });
+  // If the shop crashed here, the webhook would do the same.
+  if (status === 200) provider.capture(paymentId);
+  if (status === 409) provider.reverse(paymentId);
+  response.json({ paid: status === 200 });
+});
+
+app.get('/orders', (request, response) => {
+  const orders = [...ledger.values()]
+    .filter(({ order }) => order.sub === request.session.customer)
+    .map(({ order: { sn, status } }) => ({
+      sn,
+      status,
+      payment: provider.stateOf(provider.idFor(sn)),
+    }));
+  response.json(orders);
+});
+
+app.listen(SHOP_PORT, '127.0.0.1', (error) => {
+  if (error) throw error;
+  console.log(`The shop is at http://127.0.0.1:${SHOP_PORT}`);
+});
