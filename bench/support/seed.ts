@@ -1,0 +1,66 @@
+// Fills the product's tables by SQL, with books that balance.
+import { createConnection, type Connection, type ResultSetHeader } from 'mysql2/promise';
+import type { Cluster } from '../../test/support/index.js';
+
+const CHUNK = 100_000;
+
+/** Runs `work` on a connection that has `numbers`, a table of 0 to 99,999, and no binary log. */
+export async function seeding<T>(cluster: Cluster, work: (db: Connection) => Promise<T>) {
+  const db = await createConnection({ uri: cluster.databaseUrl, allowPublicKeyRetrieval: true });
+  try {
+    await db.query('SET sql_log_bin = 0');
+    await db.query('CREATE TEMPORARY TABLE numbers (i INT PRIMARY KEY)');
+    await db.query('INSERT INTO numbers VALUES ?', [Array.from({ length: CHUNK }, (_, i) => [i])]);
+    return await work(db);
+  } finally {
+    await db.end();
+  }
+}
+
+/** Inserts `count` rows. `columns` may use `n`, which counts from 1. */
+export async function fill(db: Connection, into: string, columns: string, count: number) {
+  for (let done = 0; done < count; done += CHUNK) {
+    await db.query(
+      `INSERT INTO ${into} SELECT ${columns}
+       FROM (SELECT i + ${done + 1} AS n FROM numbers WHERE i < ${count - done}) AS rest`,
+    );
+  }
+}
+
+export interface PastSale {
+  orders: number;
+  /** Units that are still on sale. */
+  left?: number;
+  /** SQL for each order's user id and status, which may use `n`. */
+  userId: string;
+  status?: string;
+}
+
+/** An item with orders of one unit. Unpaid ones are due in a day, and none has a `sec_hold` yet. */
+export async function seedSale(db: Connection, sale: PastSale): Promise<number> {
+  const { orders, left = 0, userId, status = "'confirmed'" } = sale;
+  // Finished, so that no replica loads it half-filled.
+  const [{ insertId: id }] = await db.query<ResultSetHeader>(
+    `INSERT INTO sec_goods (title, sku, stock, stock_avail, last_rank, unit_price, currency, finished)
+     VALUES ('Seeded item', 'SKU-1', 0, 0, ?, 4900, 'USD', TRUE)`,
+    [orders],
+  );
+  const now = Date.now();
+  await fill(
+    db,
+    `sec_order (sn, goods_id, user_id, num, status, sale_rank, sku, unit_price, currency,
+       reserved_at_ms, create_at, pay_by_ms)`,
+    `CONCAT('s${id.toString(36).padStart(6, '0')}', LPAD(n, 8, '0'), LEFT(SHA2(n, 256), 16)), ${id},
+       ${userId}, 1, ${status}, n, 'SKU-1', 4900, 'USD', ${now}, ${Math.floor(now / 1000)},
+       IF(${status} = 'pending_payment', ${now + 86_400_000}, NULL)`,
+    orders,
+  );
+  const count = (statuses: string) =>
+    `(SELECT COUNT(*) FROM sec_order WHERE goods_id = ${id} AND status IN (${statuses}))`;
+  await db.query(
+    `UPDATE sec_goods SET stock = ${left} + ${count("'pending_payment', 'confirmed'")},
+       stock_avail = ${left}, held = ${count("'pending_payment'")}, finished = FALSE
+     WHERE id = ${id}`,
+  );
+  return id;
+}
