@@ -52,7 +52,7 @@ export class Controls {
     const columns = toColumns(fields);
     await this.database.transaction(async (tx) => {
       const item = foundItem(await lockGoods(tx, id));
-      const edited = { ...item, ...columns };
+      const edited = Object.assign({}, item, columns);
       checkWindow(edited);
       if (GATE_RULES.some((rule) => edited[rule] !== item[rule])) {
         Object.assign(columns, { version: item.version + 1, finished: false });

@@ -66,7 +66,7 @@ export class Lifecycle {
     }
     const results = jobs.map(({ sn, command }) => {
       const life = lives.get(sn);
-      return life && { ruling: life.apply(command), order: { ...life.order } };
+      return life && { ruling: life.apply(command), order: life.snapshot() };
     });
     return { results, followUps: await this.store(tx, goods, [...lives.values()]) };
   }

@@ -46,6 +46,11 @@ export class OrderLife {
     return this.order.status === 'cancelled' ? 'done' : 'invalid_state';
   }
 
+  /** The order as it stands, unaffected by later commands. */
+  snapshot(): Order {
+    return Object.assign({}, this.order);
+  }
+
   private pay(paymentId: string): Ruling {
     const { order, payments, nowMs } = this;
     let payment = payments.find((earlier) => earlier.paymentId === paymentId);
@@ -75,6 +80,6 @@ export class OrderLife {
 
   private announce(refundOf?: string): void {
     this.order.version++;
-    this.events.push({ order: { ...this.order }, payments: [...this.payments], refundOf });
+    this.events.push({ order: this.snapshot(), payments: [...this.payments], refundOf });
   }
 }
