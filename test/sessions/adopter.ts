@@ -1,8 +1,7 @@
 import { transform } from 'esbuild';
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { Daemon } from '../../src/cli/local/daemon.js';
-import { freePort } from '../../src/cli/local/ports.js';
+import { Daemon, freePort } from '../../src/cli/local/index.js';
 import type { SessionsOptions } from '../../src/modules/sessions/index.js';
 
 export const SECRET = 'a secret that signs the cookies of tests';

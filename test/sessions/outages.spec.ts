@@ -52,11 +52,11 @@ it.each([
     expect([path, (await user.get(path)).status]).toEqual([path, 200]);
   }
   await heal();
-  await until(async () => {
+  const answer = await until(async () => {
     const status = await statusOf(user);
-    if (status === 401) throw new Error('The session was lost');
-    return status === 200;
+    return status !== 503 && status;
   });
+  expect(answer).toBe(200);
   await recovered();
 });
 
