@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startCluster, until, type Cluster } from '../support/index.js';
+import { readBooks, readItems } from './books.js';
+import { askEveryKeyAgain, awaitRecovery, buyOut } from './closing.js';
+import { runCrowd } from './crowd.js';
+import type { Answer, Evidence, ItemRow, Offer } from './evidence.js';
+import { LOSES_REDIS_DATA } from './faults.js';
+import { inject, plan } from './schedule.js';
+import { Shopper } from './shopper.js';
+
+const SHOPPERS = 24;
+const SAMPLE_EVERY_MS = 200;
+/** Buyers go on for a moment after the last fault, to meet what it left behind. */
+const AFTERMATH_MS = 400;
+
+const OFFERS = [
+  // Mostly sold out, with units coming back all the time.
+  { stock: 20, paymentWindowSeconds: 2 },
+  // The buy-out needs every shopper's whole allowance, so a count that is too high shows.
+  { stock: SHOPPERS * 3, perUserLimit: 3, paymentWindowSeconds: 120 },
+  { stock: 500 },
+];
+
+export const startChaosCluster = () => startCluster({ ownMysql: true, proxies: true });
+
+async function sample(cluster: Cluster, ids: number[], stop: AbortSignal): Promise<ItemRow[]> {
+  const samples: ItemRow[] = [];
+  while (!stop.aborted) {
+    // MySQL is down for part of the time.
+    samples.push(...(await readItems(cluster, ids).catch(() => [])));
+    await sleep(SAMPLE_EVERY_MS);
+  }
+  return samples;
+}
+
+export const serversOf = ({ replicas, redis, mysql, nginx }: Cluster) =>
+  [...replicas, redis, mysql, nginx].filter(Boolean);
+
+interface Trouble {
+  /** Resolves when the faults are over. */
+  cause(): Promise<unknown>;
+  redisLostData: boolean;
+}
+
+/** Runs the seed's crowd through the seed's faults. */
+export function runSeed(cluster: Cluster, seed: number, count = (_effect: string) => {}) {
+  return runSale(cluster, seed, {
+    cause: () => inject(cluster, seed, count),
+    redisLostData: plan(seed).some(({ name }) => LOSES_REDIS_DATA.includes(name)),
+  });
+}
+
+/** Runs a sale with items and users of its own, and leaves the cluster fit for the next. */
+export async function runSale(cluster: Cluster, seed: number, trouble: Trouble): Promise<Evidence> {
+  const answers: Answer[] = [];
+  const shoppers = (await until(() => cluster.buyers(SHOPPERS))).map(
+    (client) => new Shopper(cluster, client, answers),
+  );
+  const offers: Offer[] = [];
+  for (const fields of OFFERS) offers.push((await until(() => cluster.openSale(fields))).goods);
+  const ids = offers.map(({ id }) => id);
+
+  const crashes: string[] = [];
+  for (const server of serversOf(cluster)) {
+    const onDeath = () => {
+      if (!/Seckill cannot start.*\s*$/.test(server.logs())) crashes.push(server.name);
+    };
+    server.removeAllListeners('died').on('died', onDeath);
+  }
+
+  const stop = new AbortController();
+  const crowd = runCrowd(seed, shoppers, offers, stop.signal);
+  const samples = sample(cluster, ids, stop.signal);
+  let faultsEndedAt: number;
+  try {
+    await trouble.cause();
+    faultsEndedAt = Date.now();
+    await sleep(AFTERMATH_MS);
+  } finally {
+    stop.abort();
+  }
+  await crowd;
+
+  const recovery = await awaitRecovery(cluster, ids, faultsEndedAt);
+  await Promise.all(offers.map((offer) => buyOut(cluster, offer, shoppers)));
+  await askEveryKeyAgain(answers, shoppers);
+  const books = await readBooks(cluster, ids);
+  const { redisLostData } = trouble;
+  return { offers, answers, samples: await samples, recovery, books, redisLostData, crashes };
+}
+
+/** Ends a seed's sales, so that the server stops looking after them. */
+export async function endSales(cluster: Cluster, { offers }: Evidence): Promise<void> {
+  const endsAt = new Date().toISOString();
+  for (const { id } of offers) await cluster.admin.patch(`/api/admin/goods/${id}`, { endsAt });
+}

@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client, Cluster, Reply } from '../support/index.js';
+import type { Answer, Question } from './evidence.js';
+
+export interface Wish {
+  goodsId: number;
+  quantity: number;
+  key?: string;
+}
+
+const RETRY_PAUSE_MS = 250;
+
+const isFinal = ({ status }: Answer) => status > 0 && status < 500 && status !== 401;
+
+/** Asks until the answer is neither a failure nor a lost session, or `goOn` says to give up. */
+export async function insist(ask: () => Promise<Answer>, goOn: () => boolean): Promise<Answer> {
+  for (;;) {
+    const answer = await ask();
+    if (isFinal(answer) || !goOn()) return answer;
+    await sleep(RETRY_PAUSE_MS);
+  }
+}
+
+/** One user behind nginx. Every request and its answer goes into `answers`. */
+export class Shopper {
+  readonly id: number;
+  private signingOn: Promise<unknown> | undefined;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly client: Client,
+    private readonly answers: Answer[],
+  ) {
+    this.id = client.id;
+  }
+
+  buy({ goodsId, quantity, key }: Wish, respondAsync = false): Promise<Answer> {
+    const headers = { 'idempotency-key': key, prefer: respondAsync ? 'respond-async' : undefined };
+    return this.ask({ action: 'buy', goodsId, quantity, key }, () =>
+      this.client.post('/api/orders', { goodsId, quantity }, headers),
+    );
+  }
+
+  poll({ sn, goodsId, quantity }: Answer): Promise<Answer> {
+    return this.ask({ action: 'poll', sn, goodsId, quantity }, () =>
+      this.client.get(`/api/orders/${sn}`),
+    );
+  }
+
+  cancel({ sn, goodsId, quantity }: Answer): Promise<Answer> {
+    return this.ask({ action: 'cancel', sn, goodsId, quantity }, () =>
+      this.client.post(`/api/orders/${sn}/cancel`),
+    );
+  }
+
+  pay({ sn, goodsId, quantity }: Answer): Promise<Answer> {
+    const paymentId = `pay-${sn}`;
+    return this.ask({ action: 'pay', sn, goodsId, quantity, paymentId }, () =>
+      this.cluster.admin.post(`/api/admin/orders/${sn}/pay`, { paymentId }),
+    );
+  }
+
+  private async ask(question: Omit<Question, 'userId'>, send: () => Promise<Reply>) {
+    const sentAt = Date.now();
+    const { status, headers, body } = await send().catch((error): Reply => ({
+      status: 0,
+      headers: {},
+      body: { code: error.code },
+    }));
+    const answer: Answer = {
+      ...question,
+      userId: this.id,
+      sentAt,
+      answeredAt: Date.now(),
+      status,
+      code: body?.code,
+      sn: body?.sn ?? question.sn,
+      orderStatus: body?.sn ? body.status : undefined,
+      retryAfter: headers['retry-after'],
+    };
+    this.answers.push(answer);
+    if (status === 401 && question.action !== 'login') {
+      await (this.signingOn ??= this.signOn().finally(() => (this.signingOn = undefined)));
+    }
+    return answer;
+  }
+
+  private async signOn(): Promise<void> {
+    const token = await this.cluster.ssoToken(this.client.sub);
+    await this.ask({ action: 'login' }, () => this.client.post('/api/auth/sso', { token }));
+  }
+}
