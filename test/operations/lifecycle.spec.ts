@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startCluster, tally, until, type Cluster, type Reply } from '../support/index.js';
 import { metric, rawConnection, watch } from './helpers.js';
 
@@ -50,6 +51,24 @@ it('answers 503 to a request that has had no answer in time', async () => {
   await until(() => stalled.socket.closed);
   expect(stalled.received).toMatch(/503 Service.*Retry-After: 1.*"code":"unavailable"/s);
   expect(await metric(cluster, series)).toBe(before + 1);
+});
+
+it('takes no harm from a handler that finishes after that 503', async () => {
+  const [replica] = cluster.replicas;
+  const sale = await cluster.openSale();
+  const late = await beginPurchase(replica.port, (await cluster.buyer()).cookie, sale.id);
+  // A slow upload uses up most of the time, and a frozen MySQL the rest.
+  await sleep(4_000);
+  cluster.mysql.freeze();
+  try {
+    late.finish();
+    await until(() => late.received.includes('No answer was ready in time'));
+  } finally {
+    cluster.mysql.thaw();
+  }
+  await sale.expectBalanced();
+  expect((await cluster.guest().via(replica).get('/health/live')).status).toBe(200);
+  expect(replica.logs()).not.toContain('"level":"error"');
 });
 
 it('on SIGTERM finishes the purchase in flight, ends its streams and exits with 0', async () => {

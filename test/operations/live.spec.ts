@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { startCluster, until, type Cluster, type Sale } from '../support/index.js';
+import { startCluster, until, type Cluster } from '../support/index.js';
 import { metric, watch } from './helpers.js';
 
 let cluster: Cluster;
@@ -64,8 +64,30 @@ async function commandsPerTick(during: () => Promise<unknown> = async () => {}):
   return (last.commands - first.commands) / (last.ticks - first.ticks);
 }
 
+it('reads nothing while nobody watches', async () => {
+  // No other work looks at a sale that has ended.
+  const sale = await cluster.openSale({ endsAt: new Date(Date.now() + 1_000).toISOString() });
+  const monitor = await cluster.redis.client().monitor();
+  let reads = 0;
+  monitor.on('monitor', (_, args: string[]) => {
+    if (args.includes(`goods_avail_${sale.id}`)) reads++;
+  });
+  try {
+    const watcher = await watch(cluster.url);
+    await until(() => watcher.goods(sale.id)?.state === 'ended' && reads > 0);
+    watcher.close();
+    await until(async () => {
+      reads = 0;
+      await commandsPerTick();
+      return reads === 0;
+    });
+  } finally {
+    monitor.disconnect();
+  }
+});
+
 it('costs Redis the same for 10 watchers as for 5,000', async () => {
-  const sale: Sale = await cluster.openSale();
+  const sale = await cluster.openSale();
   const watchers: Awaited<ReturnType<typeof watch>>[] = [];
   const add = (count: number) =>
     pLimit(50).map(Array.from({ length: count }), async () => {

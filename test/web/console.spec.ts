@@ -138,3 +138,15 @@ it('finds orders, marks one paid, exports them, and resends a failed webhook', a
   const rows = (await readFile(await file.path(), 'utf8')).trim().split('\n');
   expect(rows.slice(1)).toEqual([expect.stringMatching(new RegExp(`${sn}.*pay-1`))]);
 });
+
+it('opens while Redis is down, and says that the figures are missing', async () => {
+  await site.cluster.redis.kill();
+  try {
+    const page = await openConsole();
+    await shows(page, 'The service is not answering.');
+    await site.cluster.redis.restart();
+    await figure(page, 'Replicas alive', '2');
+  } finally {
+    if (!site.cluster.redis.pid) await site.cluster.redis.restart();
+  }
+});

@@ -31,7 +31,7 @@ it('lets a newcomer register, buy and cancel with the keyboard alone', async () 
 
   await card.getByLabel('Quantity').focus();
   await keys('ArrowUp', 'Enter');
-  await shows(card, 'Reserved for you.');
+  await shows(card, 'Order placed.');
   await shows(card, '8 of 10 left');
   const orders = page.getByRole('region', { name: 'My orders' });
   await shows(orders, TITLE);

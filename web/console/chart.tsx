@@ -18,7 +18,12 @@ interface Props {
 }
 
 // Greys that read on a light and on a dark page.
-const AXIS = { stroke: '#7c8494', grid: { stroke: '#7c849426', width: 1 }, ticks: { show: false } };
+const AXIS = {
+  font: '12px sans-serif',
+  stroke: '#7c8494',
+  grid: { stroke: '#7c849426', width: 1 },
+  ticks: { show: false },
+};
 const WHOLE_STEPS = [1, 10, 100, 1e3, 1e4, 1e5].flatMap((step) => [step, step * 2, step * 5]);
 
 function optionsFor(lines: Props['lines'], width: number): uPlot.Options {
@@ -34,7 +39,7 @@ function optionsFor(lines: Props['lines'], width: number): uPlot.Options {
     },
     axes: [
       { ...AXIS, size: 28, space: 90, values: (_, ticks) => ticks.map(clock) },
-      { ...AXIS, size: 62, incrs: WHOLE_STEPS, values: (_, ticks) => ticks.map(formatCount) },
+      { ...AXIS, size: 58, incrs: WHOLE_STEPS, values: (_, ticks) => ticks.map(formatCount) },
     ],
     series: [
       { label: t('time') },
@@ -66,6 +71,8 @@ export function Chart({ label, times, lines }: Props) {
       chart.destroy();
     };
   }, [language]);
-  useEffect(() => plot.current?.setData([times, ...lines.map(({ values }) => values)]));
+  // A line that never leaves zero is not drawn: a red one would look like trouble.
+  const drawn = lines.map(({ values }) => (values.some(Boolean) ? values : values.map(() => null)));
+  useEffect(() => plot.current?.setData([times, ...drawn]));
   return <div ref={box} class="chart" role="img" aria-label={label} />;
 }

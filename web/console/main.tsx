@@ -67,6 +67,8 @@ function Console() {
     if (/[^ -ÿ]/.test(token)) throw wrongToken();
     const api = withToken(token, leave);
     await api('/admin/activity').catch((error: unknown) => {
+      // An outage must not lock the operator out. Every later call checks the token again.
+      if (hasCode(error, 'unavailable')) return;
       throw hasCode(error, 'unauthenticated') ? wrongToken() : error;
     });
     setSession({ api });

@@ -12,7 +12,7 @@ export const t = translator({
   close: ['Close', '关闭'],
   save: ['Save', '保存'],
 
-  rate: ['Purchases a second', '每秒抢购请求'],
+  rate: ['Attempts a second', '每秒抢购请求'],
   peak: ['Peak {peak} in the last two minutes', '近两分钟峰值 {peak}'],
   orderedLately: ['Orders placed', '成交订单'],
   lately: ['In the last two minutes', '近两分钟'],

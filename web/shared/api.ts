@@ -45,6 +45,11 @@ function noAnswer(): never {
   throw new ApiError(0, { code: 'offline' });
 }
 
+async function readBody(response: Response, asFile = false): Promise<unknown> {
+  if (response.status === 204) return undefined;
+  return asFile ? response.blob() : (response.json() as Promise<unknown>);
+}
+
 export const api: Api = async (path, { body, method = body ? 'POST' : 'GET', ...call } = {}) => {
   const response = await fetch(`/api${path}`, {
     method,
@@ -55,8 +60,7 @@ export const api: Api = async (path, { body, method = body ? 'POST' : 'GET', ...
   }).catch(noAnswer);
   const instance = response.headers.get('X-Instance');
   if (instance && answeredBy.push(instance) > 6) answeredBy.shift();
-  if (response.status === 204) return undefined;
-  if (response.ok) return (call.download ? response.blob() : response.json()).catch(noAnswer);
+  if (response.ok) return (await readBody(response, call.download).catch(noAnswer)) as never;
   // A balancer's own error page is not JSON.
   const problem = (await response.json().catch(() => ({ code: 'unavailable' }))) as ProblemBody;
   throw new ApiError(response.status, problem, Number(response.headers.get('Retry-After')) || 1);

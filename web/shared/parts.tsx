@@ -98,7 +98,7 @@ interface FieldProps {
 export function Field({ label, hint, ...input }: FieldProps) {
   const id = useId();
   return (
-    <div class={`field ${input.name}`}>
+    <div class="field">
       <label for={id}>{label}</label>
       <input
         id={id}

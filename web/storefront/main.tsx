@@ -84,6 +84,11 @@ function Storefront() {
       <Hero live={catalog.live} />
       <div class={user ? 'wrap layout' : 'wrap layout guest'}>
         <main class="stack">
+          {user && (
+            <a class="to-orders" href="#account">
+              {t('orders')} ↓
+            </a>
+          )}
           <Failure error={logout.error} />
           <div class="cards">
             {catalog.items?.map((goods) => (
@@ -99,7 +104,7 @@ function Storefront() {
           </div>
           <ListEnd list={catalog} empty={t('noGoods')} />
         </main>
-        <aside ref={aside} class="stack">
+        <aside ref={aside} id="account" class="stack">
           {user === null && loginNeeded && (
             <p class="note warn" role="alert">
               {t('loginNeeded')}

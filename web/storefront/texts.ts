@@ -21,7 +21,7 @@ export const t = translator({
     '暂时无法确认是否下单成功。再次查询不会重复下单。',
   ],
   bought: ['It is yours! You are buyer no. {rank}.', '抢到了！你是第 {rank} 位买家。'],
-  reserved: ['Reserved for you. Pay in time to keep it.', '已为你保留，请按时付款。'],
+  reserved: ['Order placed. See My orders for payment.', '下单成功，请在“我的订单”查看付款状态。'],
   lapsed: [
     'Your order was placed, but has since been cancelled or has expired.',
     '订单已生成，但已取消或过期。',
