@@ -163,3 +163,18 @@ describe('seckill up --external', () => {
     }
   });
 });
+
+it('leaves nothing running when it is interrupted while MySQL is being set up', async () => {
+  const cwd = tempDir().path;
+  const env = { PATH: await support.pathWithServers() };
+  const launcher = seckill(['up', '--port', String(await support.freePort())], { cwd, env });
+  await until(() => existsSync(join(cwd, '.seckill/mysql/data.new')), { timeoutMs: 90_000 });
+  const started = await descendantsOf(launcher.pid);
+  // Frozen, so that none of them can simply finish its work.
+  const { stdout } = await execa('ps', ['-o', 'pid=,args=', '-p', started.join(',')]);
+  const installers = stdout.split('\n').filter((line) => line.includes('data.new'));
+  for (const line of installers) process.kill(parseInt(line), 'SIGSTOP');
+  launcher.kill('SIGINT');
+  expect((await launcher).exitCode).toBe(0);
+  await allGone(started);
+});

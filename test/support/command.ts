@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { atExit, freePort, provide } from '../../src/cli/local/index.js';
+import { freePort, killAtExit, provide } from '../../src/cli/local/index.js';
 import { until } from './until.js';
 
 const SECKILL = fileURLToPath(new URL('../../dist/cli/seckill.js', import.meta.url));
@@ -22,8 +22,9 @@ export function seckill(args: string[], { cwd, env, bin = SECKILL }: CommandOpti
     stdin: 'ignore',
     reject: false,
     all: true,
+    detached: true,
   });
-  child.once('exit', atExit('kill -s KILL "$1"', String(child.pid)));
+  killAtExit(child);
   return child;
 }
 

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 
 /**
@@ -13,4 +13,9 @@ export function atExit(command: string, ...args: string[]): () => void {
   shell.unref();
   (shell.stdin as Socket).unref();
   return () => shell.kill('SIGKILL');
+}
+
+/** Sees to it that a child spawned as `detached`, and its own children, end with this process. */
+export function killAtExit(child: Pick<ChildProcess, 'pid' | 'once'>): void {
+  if (child.pid) child.once('exit', atExit('kill -s KILL -- "-$1"', String(child.pid)));
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { atExit } from './at-exit.js';
+import { killAtExit } from './at-exit.js';
 
 const START_LIMIT_MS = 90_000;
 const STOP_LIMIT_MS = 30_000;
@@ -57,7 +57,7 @@ export class Daemon extends EventEmitter<{ output: [string]; died: [] }> {
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
-    const callOff = child.pid ? atExit('kill -s KILL -- "-$1"', String(child.pid)) : undefined;
+    killAtExit(child);
     this.pid = child.pid;
     this.wanted = true;
     this.outputSinceStart = '';
@@ -69,7 +69,6 @@ export class Daemon extends EventEmitter<{ output: [string]; died: [] }> {
     child.on('exit', () => this.signal('SIGKILL'));
     this.exited = new Promise((resolve) => {
       child.on('close', (code) => {
-        callOff?.();
         this.pid = undefined;
         resolve(code);
         if (this.wanted) this.emit('died');

@@ -1,4 +1,4 @@
-export { atExit } from './at-exit.js';
+export { atExit, killAtExit } from './at-exit.js';
 export { Daemon } from './daemon.js';
 export { askRunning, claimHome, HOME } from './home.js';
 export { startMysql } from './mysql.server.js';

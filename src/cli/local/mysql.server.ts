@@ -2,7 +2,8 @@ import { execa } from 'execa';
 import { escape } from 'mysql2';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { killAtExit } from './at-exit.js';
 import { Daemon } from './daemon.js';
 import { freePort, LOOPBACK } from './ports.js';
 import { provide } from './programs.js';
@@ -60,12 +61,14 @@ async function initialize(program: string, data: string): Promise<void> {
   const draft = `${data}.new`;
   await rm(draft, { recursive: true, force: true });
   const { stdout: version } = await execa(program, ['--version']);
-  const args = [...COMMON, `--datadir=${draft}`];
-  if (version.includes('MariaDB')) {
-    const installer = join(dirname(program), '../bin/mariadb-install-db');
-    await execa(installer, [...args, '--skip-test-db', '--skip-name-resolve']);
-  } else {
-    await execa(program, [...args, '--initialize-insecure']);
-  }
+  const mariadbInstaller = join(dirname(program), '../bin/mariadb-install-db');
+  // Relative, because MariaDB's installer is a shell script that splits a path at its spaces.
+  const args = [...COMMON, `--datadir=./${basename(draft)}`];
+  const options = { cwd: dirname(draft), detached: true };
+  const installer = version.includes('MariaDB')
+    ? execa(mariadbInstaller, [...args, '--skip-test-db', '--skip-name-resolve'], options)
+    : execa(program, [...args, '--initialize-insecure'], options);
+  killAtExit(installer);
+  await installer;
   await rename(draft, data);
 }
