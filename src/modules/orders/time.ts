@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 
 export const timeSchema = z.iso.datetime().meta({ example: '2030-11-11T12:00:00.000Z' });
@@ -17,8 +18,16 @@ export const timeInput = z
   .pipe(z.number().min(0, 'must not be before 1970').max(253e12, 'must be before the year 9987'))
   .meta({ example: '2030-11-11T20:00:00+08:00' });
 
+/** Formatting a Date is slow, and a crowd's orders all fall within a few seconds. */
+const seconds = new LRUCache<number, string>({
+  max: 64,
+  memoMethod: (second) => new Date(second * 1000).toISOString().slice(0, -4),
+});
+
 export function isoTime(ms: number): string;
 export function isoTime(ms: number | null): string | null;
 export function isoTime(ms: number | null): string | null {
-  return ms === null ? null : new Date(ms).toISOString();
+  if (ms === null) return null;
+  const second = Math.floor(ms / 1000);
+  return `${seconds.get(second) ?? seconds.memo(second)}${String(ms % 1000).padStart(3, '0')}Z`;
 }
