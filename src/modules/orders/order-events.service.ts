@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../platform/database/pipeline.js';
 import { Outbox } from '../webhooks/index.js';
 import type { Order } from './ledger/order.entity.js';
 import type { Payment } from './ledger/payment.queries.js';
@@ -19,7 +19,7 @@ export class OrderEvents {
   constructor(private readonly outbox: Outbox) {}
 
   /** Adds the events to the transaction that caused them. */
-  async add(tx: EntityManager, events: OrderEvent[]): Promise<void> {
+  async add(tx: Sql, events: OrderEvent[]): Promise<void> {
     if (!this.outbox.enabled || events.length === 0) return;
     const userIds = events.map(({ order }) => order.userId);
     const subs = await readSubs(tx, userIds);

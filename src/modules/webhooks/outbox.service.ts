@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../platform/database/pipeline.js';
 import { Config } from '../../config/index.js';
 
 export interface NewEvent {
@@ -18,7 +18,7 @@ export class Outbox {
     this.enabled = config.webhook !== undefined;
   }
 
-  async add(tx: EntityManager, events: NewEvent[]): Promise<void> {
+  async add(tx: Sql, events: NewEvent[]): Promise<void> {
     if (!this.enabled || events.length === 0) return;
     const rows = events.map(({ type, data }) => [
       `evt_${randomUUID()}`,

@@ -73,7 +73,7 @@ export function openPool(url: string, entities: Entities): Promise<DataSource> {
     idleTimeout: 4_000,
     queueLimit: MAX_WAITING,
   };
-  return connect({ ...options(url, extra), driver, entities });
+  return connect({ ...options(url, extra), driver, entities, multipleStatements: true });
 }
 
 /** Connections with the server's own timeouts, for work that may take long. */

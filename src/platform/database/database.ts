@@ -5,6 +5,7 @@ import { QueryFailedError, type DataSource, type EntityManager } from 'typeorm';
 import { withDeadline } from '../deadline.js';
 import { Problem, unavailable } from '../problem.js';
 import { MAX_WAITING, POOL_SIZE } from './data-source.js';
+import { Pipeline, type Sql } from './pipeline.js';
 
 const DEFAULT_DEADLINE_MS = 4_000;
 
@@ -45,17 +46,18 @@ export class Database implements OnApplicationShutdown {
 
   /** Runs one READ COMMITTED transaction. After `unavailable` it may or may not have committed. */
   transaction<T>(work: Work<T>, deadlineMs = DEFAULT_DEADLINE_MS): Promise<T> {
-    return this.connected(
-      (db) => db.transaction(work),
-      deadlineMs,
-      (attempt) => attempt(),
-    );
+    return this.connected((db) => db.transaction(work), deadlineMs);
+  }
+
+  /** A transaction for hot paths. See Pipeline for how it differs. */
+  pipeline<T>(work: (tx: Sql) => Promise<T>): Promise<T> {
+    return this.connected((db) => Pipeline.run(db, work), DEFAULT_DEADLINE_MS);
   }
 
   private connected<T>(
     work: Work<T>,
     deadlineMs: number,
-    schedule: (attempt: () => Promise<T>) => Promise<T>,
+    schedule = (attempt: () => Promise<T>) => attempt(),
   ): Promise<T> {
     let socket: Socket | undefined;
     let late = false;

@@ -1,4 +1,4 @@
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../../platform/database/pipeline.js';
 import { groupBy } from '../../../platform/collections.js';
 
 interface Buyer {
@@ -11,7 +11,7 @@ const PAGE_SIZE = 5_000;
 export const buyerKey = ({ goodsId, userId }: Buyer): string => `${goodsId}:${userId}`;
 
 /** Each buyer's units in live orders, by `buyerKey`. */
-export async function readUnits(db: EntityManager, buyers: Buyer[]): Promise<Map<string, number>> {
+export async function readUnits(db: Sql, buyers: Buyer[]): Promise<Map<string, number>> {
   if (buyers.length === 0) return new Map();
   const items = [...groupBy(buyers, ({ goodsId }) => goodsId)];
   const rows = await db.query<(Buyer & { units: number })[]>(
@@ -23,7 +23,7 @@ export async function readUnits(db: EntityManager, buyers: Buyer[]): Promise<Map
 }
 
 export async function addUnits(
-  tx: EntityManager,
+  tx: Sql,
   orders: (Buyer & { quantity: number })[],
   sign: 1 | -1,
 ): Promise<void> {
@@ -35,10 +35,7 @@ export async function addUnits(
 }
 
 /** An item's buyers, as pages of user id and units. */
-export async function* pageBuyers(
-  db: EntityManager,
-  goodsId: number,
-): AsyncGenerator<[number, number][]> {
+export async function* pageBuyers(db: Sql, goodsId: number): AsyncGenerator<[number, number][]> {
   for (let afterId = 0; ;) {
     const rows = await db.query<{ userId: number; units: number }[]>(
       `SELECT user_id AS userId, units FROM sec_buyer

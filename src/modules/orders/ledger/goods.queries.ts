@@ -1,4 +1,4 @@
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../../platform/database/pipeline.js';
 import { NOW_MS } from '../../../platform/database/database.js';
 import { selectList } from './columns.js';
 import { Goods } from './goods.entity.js';
@@ -10,7 +10,7 @@ export const MAX_GOODS_ID = 2 ** 31 - 1;
 
 const SELECT = `SELECT ${selectList(Goods)}, ${NOW_MS} AS nowMs FROM sec_goods`;
 
-async function select(db: EntityManager, rest: string, values: unknown[]): Promise<GoodsRow[]> {
+async function select(db: Sql, rest: string, values: unknown[]): Promise<GoodsRow[]> {
   const rows = await db.query<GoodsRow[]>(`${SELECT} ${rest}`, values);
   for (const row of rows) {
     // MySQL's booleans arrive as numbers.
@@ -25,7 +25,7 @@ async function select(db: EntityManager, rest: string, values: unknown[]): Promi
  * of their ids, so transactions that span items cannot deadlock.
  */
 export async function readGoods(
-  db: EntityManager,
+  db: Sql,
   ids: number[],
   lock: '' | 'FOR UPDATE' | 'FOR UPDATE SKIP LOCKED' = '',
 ): Promise<Map<number, GoodsRow>> {
@@ -33,18 +33,18 @@ export async function readGoods(
   return new Map((await select(db, rest, [[...new Set(ids)]])).map((row) => [row.id, row]));
 }
 
-export async function lockGoods(tx: EntityManager, id: number): Promise<GoodsRow | undefined> {
+export async function lockGoods(tx: Sql, id: number): Promise<GoodsRow | undefined> {
   return (await readGoods(tx, [id], 'FOR UPDATE')).get(id);
 }
 
-export const newestGoods = (db: EntityManager, beforeId: number, limit: number) =>
+export const newestGoods = (db: Sql, beforeId: number, limit: number) =>
   select(db, 'WHERE id < ? ORDER BY id DESC LIMIT ?', [beforeId, limit]);
 
-export const unfinishedGoods = (db: EntityManager, afterId: number, limit: number) =>
+export const unfinishedGoods = (db: Sql, afterId: number, limit: number) =>
   select(db, 'WHERE finished = FALSE AND id > ? ORDER BY id LIMIT ?', [afterId, limit]);
 
 /** Stores the counters of locked rows in one statement. */
-export async function saveCounters(tx: EntityManager, rows: Goods[]): Promise<void> {
+export async function saveCounters(tx: Sql, rows: Goods[]): Promise<void> {
   if (rows.length === 0) return;
   const ids = rows.map(({ id }) => id).join();
   const each = (counter: 'stockAvail' | 'held' | 'lastRank' | 'version'): string =>

@@ -1,10 +1,12 @@
 import { Logger } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../../platform/database/pipeline.js';
 import { Batcher } from '../../../platform/batcher.js';
 import { isDataError, type Database } from '../../../platform/database/database.js';
 import { reportTrouble } from '../../../platform/trouble.js';
 import type { FollowUp, Inventory } from '../../inventory/index.js';
 import { readGoods, type GoodsRow } from './goods.queries.js';
+import type { Order } from './order.entity.js';
+import { readOrders } from './order.queries.js';
 
 export interface Work<Result> {
   /** One for each job, in order. */
@@ -12,12 +14,13 @@ export interface Work<Result> {
   followUps: FollowUp[];
 }
 
-/** Does jobs in a transaction that holds the rows of those of their items that exist. */
-export type Step<Job, Result> = (
-  tx: EntityManager,
-  goods: Map<number, GoodsRow>,
-  jobs: Job[],
-) => Promise<Work<Result>>;
+/** What a batch is about, as it stands with the items' rows locked. Only what exists is there. */
+export interface Ledger {
+  goods: Map<number, GoodsRow>;
+  orders: Map<string, Order>;
+}
+
+export type Step<Job, Result> = (tx: Sql, ledger: Ledger, jobs: Job[]) => Promise<Work<Result>>;
 
 const logger = new Logger('Ledger');
 
@@ -33,7 +36,7 @@ const freesTokens = ({ change, settled }: FollowUp): boolean =>
  * another transaction holds and passes their jobs to the patient lane, so that one stuck item does
  * not stop the others.
  */
-export class Lanes<Job extends { goodsId: number }, Result> {
+export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
   private readonly quick = new Batcher((jobs: Job[]) => this.commit(jobs, 'quick'));
   private readonly patient = new Batcher((jobs: Job[]) => this.commit(jobs, 'patient'));
   /** Jobs in the patient lane, by item. New ones join them, and so keep their order. */
@@ -79,11 +82,12 @@ export class Lanes<Job extends { goodsId: number }, Result> {
 
   private async commitTogether(jobs: Job[], lane: 'quick' | 'patient') {
     const ids = jobs.map(({ goodsId }) => goodsId);
+    const sns = jobs.map(({ sn }) => sn);
     const lock = lane === 'quick' ? 'FOR UPDATE SKIP LOCKED' : 'FOR UPDATE';
-    const { taken, results, followUps } = await this.database.transaction(async (tx) => {
-      const goods = await readGoods(tx, ids, lock);
+    const { taken, results, followUps } = await this.database.pipeline(async (tx) => {
+      const [goods, orders] = await Promise.all([readGoods(tx, ids, lock), readOrders(tx, sns)]);
       const taken = (job: Job): boolean => lane === 'patient' || goods.has(job.goodsId);
-      return { taken, ...(await this.step(tx, goods, jobs.filter(taken))) };
+      return { taken, ...(await this.step(tx, { goods, orders }, jobs.filter(taken))) };
     });
     const applied = followUp(this.inventory, followUps);
     // Whoever is told that units are free must find them on sale. Other answers need not wait.

@@ -1,4 +1,4 @@
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../../platform/database/pipeline.js';
 import { groupBy } from '../../../platform/collections.js';
 import { NOW_MS } from '../../../platform/database/database.js';
 import { columnsOf, selectList } from './columns.js';
@@ -9,13 +9,13 @@ export const SELECT_ORDERS = `SELECT ${selectList(Order)} FROM sec_order`;
 const INSERTED = columnsOf(Order).filter(({ name }) => name !== 'id');
 const INSERT = `INSERT INTO sec_order (${INSERTED.map(({ name }) => name).join()}) VALUES ?`;
 
-export async function readOrders(db: EntityManager, sns: string[]): Promise<Map<string, Order>> {
+export async function readOrders(db: Sql, sns: string[]): Promise<Map<string, Order>> {
   if (sns.length === 0) return new Map();
   const sql = `${SELECT_ORDERS} FORCE INDEX (sn) WHERE sn IN (?)`;
   return new Map((await db.query<Order[]>(sql, [sns])).map((order) => [order.sn, order]));
 }
 
-export async function insertOrders(tx: EntityManager, orders: Order[]): Promise<void> {
+export async function insertOrders(tx: Sql, orders: Order[]): Promise<void> {
   if (orders.length === 0) return;
   await tx.query(INSERT, [orders.map((order) => INSERTED.map(({ property }) => order[property]))]);
   const holds = orders.filter(({ status }) => status === 'pending_payment');
@@ -25,7 +25,7 @@ export async function insertOrders(tx: EntityManager, orders: Order[]): Promise<
 const holdKey = ({ payByMs, sn }: Order) => [payByMs, sn];
 
 /** Stores the new state of existing orders, none of which awaits payment any longer. */
-export async function updateOrders(tx: EntityManager, orders: Order[]): Promise<void> {
+export async function updateOrders(tx: Sql, orders: Order[]): Promise<void> {
   const states = groupBy(orders, ({ status, paidAtMs, version }) =>
     [status, paidAtMs, version].join(),
   );
@@ -45,12 +45,12 @@ export async function updateOrders(tx: EntityManager, orders: Order[]): Promise<
 }
 
 /** The sns of unpaid orders whose time is up, longest overdue first. */
-export async function overdueHolds(db: EntityManager, limit: number): Promise<string[]> {
+export async function overdueHolds(db: Sql, limit: number): Promise<string[]> {
   const sql = `SELECT sn FROM sec_hold WHERE pay_by_ms <= ${NOW_MS} ORDER BY pay_by_ms LIMIT ?`;
   return (await db.query<{ sn: string }[]>(sql, [limit])).map(({ sn }) => sn);
 }
 
-export async function countLiveUnits(db: EntityManager, goodsId: number): Promise<number> {
+export async function countLiveUnits(db: Sql, goodsId: number): Promise<number> {
   const [row] = await db.query<{ units: string | null }[]>(
     `SELECT SUM(num) AS units FROM sec_order FORCE INDEX (of_goods)
      WHERE goods_id = ? AND status IN (?)`,

@@ -1,4 +1,4 @@
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../../platform/database/pipeline.js';
 import { groupBy } from '../../../platform/collections.js';
 
 export interface Payment {
@@ -10,10 +10,7 @@ export interface Payment {
 }
 
 /** Payments by sn, oldest first. */
-export async function readPayments(
-  db: EntityManager,
-  sns: string[],
-): Promise<Map<string, Payment[]>> {
+export async function readPayments(db: Sql, sns: string[]): Promise<Map<string, Payment[]>> {
   if (sns.length === 0) return new Map();
   const rows = await db.query<{ sn: string; id: Buffer; accepted: number; atMs: number }[]>(
     `SELECT sn, payment_id AS id, accepted, received_at_ms AS atMs FROM sec_payment
@@ -29,7 +26,7 @@ export async function readPayments(
   return groupBy(payments, ({ sn }) => sn);
 }
 
-export async function insertPayments(tx: EntityManager, payments: Payment[]): Promise<void> {
+export async function insertPayments(tx: Sql, payments: Payment[]): Promise<void> {
   if (payments.length === 0) return;
   const rows = payments.map((one) => [one.sn, one.paymentId, one.accepted, one.receivedAtMs]);
   await tx.query('INSERT INTO sec_payment VALUES ?', [rows]);

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../../platform/database/pipeline.js';
 import { groupBy, sum } from '../../../platform/collections.js';
 import { Database } from '../../../platform/database/database.js';
 import { Inventory, type FollowUp } from '../../inventory/index.js';
 import { addUnits } from '../ledger/buyer.queries.js';
 import type { Goods } from '../ledger/goods.entity.js';
-import { saveCounters, type GoodsRow } from '../ledger/goods.queries.js';
-import { Lanes, type Work } from '../ledger/lanes.js';
+import { saveCounters } from '../ledger/goods.queries.js';
+import { Lanes, type Ledger, type Work } from '../ledger/lanes.js';
 import { LIVE, type Order } from '../ledger/order.entity.js';
-import { readOrders, updateOrders } from '../ledger/order.queries.js';
+import { updateOrders } from '../ledger/order.queries.js';
 import { insertPayments, readPayments } from '../ledger/payment.queries.js';
 import { OrderEvents } from '../order-events.service.js';
 import { OrderLife, type Command, type Ruling } from './transitions.js';
@@ -44,20 +44,15 @@ export class Lifecycle {
     inventory: Inventory,
     private readonly events: OrderEvents,
   ) {
-    this.lanes = new Lanes(database, inventory, (tx, goods, jobs) => this.record(tx, goods, jobs));
+    this.lanes = new Lanes(database, inventory, this.record.bind(this));
   }
 
   apply({ goodsId, sn }: { goodsId: number; sn: string }, command: Command): Promise<Outcome> {
     return this.lanes.add({ goodsId, sn, command });
   }
 
-  private async record(
-    tx: EntityManager,
-    goods: Map<number, GoodsRow>,
-    jobs: Job[],
-  ): Promise<Work<Outcome>> {
+  private async record(tx: Sql, { goods, orders }: Ledger, jobs: Job[]): Promise<Work<Outcome>> {
     const sns = jobs.map(({ sn }) => sn);
-    const orders = await readOrders(tx, sns);
     const payments = await readPayments(tx, sns);
     const lives = new Map<string, OrderLife>();
     for (const [sn, order] of orders) {
@@ -71,7 +66,7 @@ export class Lifecycle {
     return { results, followUps: await this.store(tx, goods, [...lives.values()]) };
   }
 
-  private async store(tx: EntityManager, goods: Map<number, Goods>, lives: OrderLife[]) {
+  private async store(tx: Sql, goods: Map<number, Goods>, lives: OrderLife[]) {
     const ordersOf = (some: OrderLife[]): Order[] => some.map(({ order }) => order);
     const changed = lives.filter(({ events, newPayments }) => events.length || newPayments.length);
     const moved = changed.filter(({ order, statusBefore }) => order.status !== statusBefore);

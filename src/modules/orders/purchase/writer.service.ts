@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
+import type { Sql } from '../../../platform/database/pipeline.js';
 import { Database } from '../../../platform/database/database.js';
 import { metrics } from '../../../platform/metrics.js';
 import { Inventory, type FollowUp, type Reservation } from '../../inventory/index.js';
 import { addUnits, readUnits } from '../ledger/buyer.queries.js';
-import { saveCounters, type GoodsRow } from '../ledger/goods.queries.js';
-import { Lanes, type Work } from '../ledger/lanes.js';
+import { saveCounters } from '../ledger/goods.queries.js';
+import { Lanes, type Ledger, type Work } from '../ledger/lanes.js';
 import type { Order } from '../ledger/order.entity.js';
-import { insertOrders, readOrders } from '../ledger/order.queries.js';
+import { insertOrders } from '../ledger/order.queries.js';
 import { OrderEvents } from '../order-events.service.js';
 import { admit, wasWrittenAs } from './admission.js';
 
@@ -24,9 +24,7 @@ export class Writer {
     inventory: Inventory,
     private readonly events: OrderEvents,
   ) {
-    this.lanes = new Lanes(database, inventory, (tx, goods, batch) =>
-      this.record(tx, goods, batch),
-    );
+    this.lanes = new Lanes(database, inventory, this.record.bind(this));
   }
 
   /** Resolves after the commit. Safe to repeat; after a failure the reservation is still queued. */
@@ -35,12 +33,10 @@ export class Writer {
   }
 
   private async record(
-    tx: EntityManager,
-    goods: Map<number, GoodsRow>,
+    tx: Sql,
+    { goods, orders }: Ledger,
     batch: Reservation[],
   ): Promise<Work<Written>> {
-    const sns = batch.map(({ sn }) => sn);
-    const orders = await readOrders(tx, sns);
     const limited = batch.filter(({ goodsId }) => goods.get(goodsId)?.perUserLimit);
     const units = await readUnits(tx, limited);
 
