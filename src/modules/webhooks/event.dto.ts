@@ -4,7 +4,13 @@ import { EVENT_STATUSES, type WebhookEvent } from './event.entity.js';
 
 export const eventQuery = z.strictObject({
   ...pageQuery,
-  status: z.string().trim().toLowerCase().pipe(z.enum(EVENT_STATUSES)).default('failed'),
+  status: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(EVENT_STATUSES))
+    .default('failed')
+    .meta({ enum: [...EVENT_STATUSES] }),
 });
 export type EventQuery = z.infer<typeof eventQuery>;
 

@@ -7,7 +7,7 @@ import { positiveParam } from '../../platform/http/validation.js';
 import { eventQuery, eventView, type EventQuery, type EventView } from './event.dto.js';
 import { EventsService } from './events.service.js';
 
-@ApiTags('Admin')
+@ApiTags('Admin: webhooks')
 @AdminOnly()
 @Controller('api/admin/webhooks')
 export class WebhooksController {
