@@ -53,7 +53,7 @@ export class Contract {
       else query.set(key, String(value));
       assert.ok(this.parameters(name).includes(key), `${name} does not document ${key}`);
     }
-    const reply = await client.send(method, `${path}?${query}`, body, headers);
+    const reply = await client.send(method, `${path}?${query.toString()}`, body, headers);
     this.check(name, reply);
     return reply;
   }
