@@ -3,6 +3,7 @@ import { createConnection, type Connection, type ResultSetHeader } from 'mysql2/
 import type { Cluster } from '../../test/support/index.js';
 
 const CHUNK = 100_000;
+const LIVE = "'pending_payment', 'confirmed'";
 
 /** Runs `work` on a connection that has `numbers`, a table of 0 to 99,999, and no binary log. */
 export async function seeding<T>(cluster: Cluster, work: (db: Connection) => Promise<T>) {
@@ -34,11 +35,16 @@ export interface PastSale {
   /** SQL for each order's user id and status, which may use `n`. */
   userId: string;
   status?: string;
+  /** When unpaid orders are due. Default: in a day. */
+  payByMs?: number;
+  /** Also counts each buyer's units. */
+  perUserLimit?: number;
 }
 
-/** An item with orders of one unit. Unpaid ones are due in a day, and none has a `sec_hold` yet. */
+/** An item with orders of one unit. The unpaid ones still need `addHolds`. */
 export async function seedSale(db: Connection, sale: PastSale): Promise<number> {
-  const { orders, left = 0, userId, status = "'confirmed'" } = sale;
+  const { orders, left = 0, userId, status = "'confirmed'", perUserLimit = null } = sale;
+  const { payByMs = Date.now() + 86_400_000 } = sale;
   // Finished, so that no replica loads it half-filled.
   const [{ insertId: id }] = await db.query<ResultSetHeader>(
     `INSERT INTO sec_goods (title, sku, stock, stock_avail, last_rank, unit_price, currency, finished)
@@ -52,15 +58,28 @@ export async function seedSale(db: Connection, sale: PastSale): Promise<number> 
        reserved_at_ms, create_at, pay_by_ms)`,
     `CONCAT('s${id.toString(36).padStart(6, '0')}', LPAD(n, 8, '0'), LEFT(SHA2(n, 256), 16)), ${id},
        ${userId}, 1, ${status}, n, 'SKU-1', 4900, 'USD', ${now}, ${Math.floor(now / 1000)},
-       IF(${status} = 'pending_payment', ${now + 86_400_000}, NULL)`,
+       IF(${status} = 'pending_payment', ${payByMs}, NULL)`,
     orders,
+  );
+  await db.query(
+    `INSERT INTO sec_buyer SELECT goods_id, user_id, SUM(num) FROM sec_order
+     WHERE ${perUserLimit !== null} AND goods_id = ${id} AND status IN (${LIVE})
+     GROUP BY goods_id, user_id`,
   );
   const count = (statuses: string) =>
     `(SELECT COUNT(*) FROM sec_order WHERE goods_id = ${id} AND status IN (${statuses}))`;
   await db.query(
-    `UPDATE sec_goods SET stock = ${left} + ${count("'pending_payment', 'confirmed'")},
+    `UPDATE sec_goods SET stock = ${left} + ${count(LIVE)}, per_user_limit = ${perUserLimit},
        stock_avail = ${left}, held = ${count("'pending_payment'")}, finished = FALSE
      WHERE id = ${id}`,
   );
   return id;
+}
+
+export async function addHolds(db: Connection, goodsId: number): Promise<void> {
+  await db.query(
+    `INSERT INTO sec_hold SELECT pay_by_ms, sn FROM sec_order
+     WHERE goods_id = ? AND status = 'pending_payment'`,
+    [goodsId],
+  );
 }
