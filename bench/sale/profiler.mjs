@@ -10,7 +10,7 @@ await session.post('Profiler.enable');
 let running = false;
 process.on('SIGUSR2', async () => {
   running = !running;
-  if (running) return void (await session.post('Profiler.start'));
+  if (running) return session.post('Profiler.start');
   const { profile } = await session.post('Profiler.stop');
   writeFileSync(`${file}.new`, JSON.stringify(profile));
   renameSync(`${file}.new`, file);
