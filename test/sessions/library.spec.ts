@@ -134,6 +134,14 @@ it('answers 429 with Retry-After past a named limit', async () => {
   expect((await user.get('/me')).status).toBe(200);
 });
 
+it('still slides a session that a plain connect-redis replica rewrote in another order', async () => {
+  const user = await logIn(10);
+  const stored = JSON.parse((await redis.client(5).get(keyOf(user)))!);
+  await redis.client(5).set(keyOf(user), JSON.stringify({ ...stored, 1: 'first' }), 'EX', 100);
+  expect((await user.get('/me')).body).toEqual({ id: 10 });
+  expect(await redis.client(5).ttl(keyOf(user))).toBeGreaterThan(7_000);
+});
+
 it('takes a damaged session for none, and still serves the others', async () => {
   const [damaged, sound] = await Promise.all([logIn(7), logIn(8)]);
   await redis.client(5).set(keyOf(damaged), '{"cookie":');

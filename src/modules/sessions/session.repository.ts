@@ -107,10 +107,13 @@ export class SessionRepository implements OnApplicationShutdown {
     const limit = rateLimit ? this.settings.rateLimits[rateLimit]! : 0;
     const reply = await bounded(read(this.redis, keys, [...this.timesMs, limit, ...ids]));
     return ids.map((id, index) => {
-      const fields = parse(reply[2 * index] as string | null);
+      const json = (reply[2 * index] ?? '') as string;
+      const fields = parse(json);
       if (!fields) return undefined;
       const userId = userIdAt(fields, this.userIdPath);
-      if (fields._meta?.user !== userKey(userId)) return this.adopt(id, userId, rateLimit);
+      // The scripts see a stamp only at the very start, and another writer may have moved it.
+      const stamped = json.startsWith('{"_meta":') && fields._meta?.user === userKey(userId);
+      if (!stamped) return this.adopt(id, userId, rateLimit);
       const outcome = reply[2 * index + 1] as number;
       return { id, fields, userId, renewedForMs: Math.max(outcome, 0), overLimit: outcome < 0 };
     });
@@ -146,9 +149,9 @@ export class SessionRepository implements OnApplicationShutdown {
 }
 
 /** A value that is no session counts as none, so that it cannot fail the rest of its batch. */
-function parse(json: string | null): (Fields & { _meta?: { user: string } }) | undefined {
+function parse(json: string): (Fields & { _meta?: { user: string } }) | undefined {
   try {
-    return json?.startsWith('{') ? (JSON.parse(json) as Fields) : undefined;
+    return json.startsWith('{') ? (JSON.parse(json) as Fields) : undefined;
   } catch {
     return undefined;
   }
