@@ -43,7 +43,7 @@ it('limits guesses at the current password too', async () => {
 });
 
 it('limits registrations by address, whatever X-Forwarded-For a client sends', async () => {
-  const statuses = [];
+  const statuses: number[] = [];
   for (const n of [1, 2, 3]) {
     const forged = { 'x-forwarded-for': '127.0.0.7' };
     statuses.push((await register(at(6), `forger ${n}`, forged)).status);

@@ -84,7 +84,9 @@ it('keeps every field that concurrent requests write, and the expiry', async () 
 
 it('keeps any JSON exactly while other fields change', async () => {
   const user = await logIn(4);
-  const text = fc.string({ unit: fc.constantFrom(...'"\\{}[],: \n\0a', '张', '😀', '\ud800') });
+  const text = fc.string({
+    unit: fc.constantFrom(...'"\\{}[],: \n\0a张'.split(''), '😀', '\ud800'),
+  });
   const value = fc.oneof(fc.jsonValue(), text, fc.dictionary(text, fc.array(text)));
   const change = fc.record({ set: fc.dictionary(text, value), remove: fc.array(text) });
   const expected: Record<string, unknown> = { userId: 4 };

@@ -35,7 +35,7 @@ it('keeps sessions on a Redis of their own, where losing the main one cannot end
 
 it.each([
   ['down', () => own.kill(), () => own.start()],
-  ['frozen', () => own.freeze(), () => own.thaw()],
+  ['frozen', async () => own.freeze(), async () => own.thaw()],
 ])('answers 503, never 401, while Redis is %s, and recovers', async (_, fail, heal) => {
   const user = await cluster.buyer();
   await own.client().save();

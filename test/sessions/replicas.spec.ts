@@ -140,7 +140,7 @@ it("does not let one user see or end another's sessions", async () => {
 });
 
 it('drops the oldest session past the cap, and keeps the index small', async () => {
-  const devices = [];
+  const devices: Client[] = [];
   for (let count = 0; count < 5; count++) devices.push(await cluster.buyer('collector'));
   expect(await Promise.all(devices.map(statusOf))).toEqual([401, 401, 200, 200, 200]);
   const index = `sess-user:${devices[0]!.id}`;

@@ -16,7 +16,7 @@ const argon2 = {
   hash: (password: string): Promise<string> => hash(canonical(password), COST),
 
   /** Takes as long without a stored hash, so that timing does not tell who has an account. */
-  async verify(stored: string | null | undefined, password: string): Promise<boolean> {
+  verify: async (stored: string | null | undefined, password: string): Promise<boolean> => {
     if (stored) return verify(stored, canonical(password));
     await argon2.hash(password);
     return false;

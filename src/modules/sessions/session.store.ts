@@ -10,7 +10,7 @@ type Callback = Parameters<RedisStore['get']>[1];
 
 /** Like connect-redis's own methods, these take a callback or give a promise. */
 const settle = (work: Promise<unknown>, callback?: Callback): Promise<unknown> =>
-  callback ? work.then((data) => callback(null, data), callback) : work;
+  callback ? work.then((data): unknown => callback(null, data), callback) : work;
 
 /** connect-redis's store, except that a request writes back only what it changed. */
 @Injectable()
