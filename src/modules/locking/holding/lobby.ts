@@ -53,11 +53,12 @@ export class Lobby {
   }
 
   private form(key: string, ttlMs: number, line: Line): Party {
-    const party = new Party(this.store, key, ttlMs, (unserved) => {
+    const party = new Party(this.store, key, ttlMs, (unserved, released) => {
       this.parties.delete(ticket);
       if (--line.started === 0) {
-        if (line.gathering) this.start(line);
-        else this.lines.delete(key);
+        if (!line.gathering) this.lines.delete(key);
+        // The caller who is leaving often asks again, and would be a party of one if left behind.
+        else void Promise.resolve(released).then(() => setImmediate(() => this.start(line)));
       }
       for (const waiter of unserved) this.seat(key, waiter);
     });

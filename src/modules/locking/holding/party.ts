@@ -24,12 +24,12 @@ export class Party implements Asker {
   private holder?: Grant;
   private ended = false;
 
-  /** `onEnd` is given the waiters that the party could not serve. */
+  /** `onEnd` is given the waiters that the party could not serve, and its pending release. */
   constructor(
     private readonly store: LockStore,
     key: string,
     ttlMs: number,
-    private readonly onEnd: (unserved: Waiter[]) => void,
+    private readonly onEnd: (unserved: Waiter[], released: unknown) => void,
   ) {
     this.claim = { id: store.ids.next(), key, ttlMs };
   }
@@ -139,7 +139,7 @@ export class Party implements Asker {
     const held = !release || this.store.release(this.claim).catch(() => true);
     if (!this.ended) {
       this.ended = true;
-      this.onEnd(this.waiters.splice(0));
+      this.onEnd(this.waiters.splice(0), held);
     }
     return held;
   }
