@@ -15,8 +15,8 @@ const SCENARIOS = {
 type Scenario = (typeof SCENARIOS)[keyof typeof SCENARIOS];
 
 const program = new Command('npm run bench:locks --')
-  .option('--seconds <n>', 'length of each round', Number, 1)
-  .option('--rounds <n>', 'rounds for each library; the median counts', Number, 5)
+  .option('--seconds <n>', 'length of each round', Number, 0.5)
+  .option('--rounds <n>', 'rounds for each library; the median counts', Number, 7)
   .option('--scenarios <names...>', 'which to run', Object.keys(SCENARIOS))
   .option('--libraries <names...>', 'which to run', Object.keys(CONTENDERS))
   .parse();
@@ -45,11 +45,11 @@ async function startWorker(library: Contender, url: string): Promise<ChildProces
   return worker;
 }
 
-async function round(workers: ChildProcess[], { callers, shared }: Scenario) {
+async function round(workers: ChildProcess[], { callers, shared }: Scenario, ms = seconds * 1000) {
   const outcomes = await Promise.all(
     workers.map(async (worker, w) => {
       const keys = Array.from({ length: callers }, (_, c) => (shared ? 'key' : `key:${w}:${c}`));
-      worker.send({ keys, ms: seconds * 1000 } satisfies Job);
+      worker.send({ keys, ms } satisfies Job);
       return (await once(worker, 'message'))[0] as Outcome;
     }),
   );
@@ -97,15 +97,15 @@ for (const library of libraries) {
 }
 
 // Many keys give every process enough calls for its code to be compiled before the clock runs.
-for (const workers of teams.values()) await round(workers, SCENARIOS.spread);
+for (const workers of teams.values()) await round(workers, SCENARIOS.spread, 1_000);
 
 for (const scenario of scenarios.map((name) => SCENARIOS[name])) {
   const results = new Map(libraries.map((library) => [library, [] as Round[]]));
-  // The libraries take turns, so that a slow spell of the machine falls on all. Round 0 warms up.
-  for (let turn = 0; turn <= rounds; turn++) {
+  // The libraries take turns, so that a slow spell of the machine falls on all.
+  for (let turn = 0; turn < rounds; turn++) {
     for (const [library, workers] of teams) {
       const result = await round(workers.slice(0, scenario.processes), scenario);
-      if (turn > 0) results.get(library)!.push(result);
+      results.get(library)!.push(result);
     }
   }
   const table = Object.fromEntries([...results].map(([library, all]) => [library, summary(all)]));

@@ -82,7 +82,7 @@ export class LockService implements OnApplicationShutdown {
   }
 
   async isLocked(key: string): Promise<boolean> {
-    return this.store.isLocked(checkKey(key)).catch(unavailable);
+    return this.store.isLocked(checkKey(key)).then(Boolean).catch(unavailable);
   }
 
   /**

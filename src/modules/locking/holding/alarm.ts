@@ -1,10 +1,10 @@
-const ARM_AFTER_MS = 10;
+const ARM_AFTER_MS = 200;
 
 const unarmed: Alarm[] = [];
 
 /**
- * A timer for something that seldom happens. Most waits and leases end within microseconds, so an
- * alarm becomes a real timer, which costs several calls into libuv, only if it lasts a moment.
+ * A timer for something that seldom happens. Most waits and leases are over at once, so a distant
+ * alarm becomes a real timer, which costs several calls into libuv, only if it lasts a while.
  */
 export class Alarm {
   private timer?: NodeJS.Timeout;
@@ -14,7 +14,8 @@ export class Alarm {
     private readonly at: number,
     private ring: (() => void) | undefined,
   ) {
-    if (unarmed.push(this) === 1) setTimeout(Alarm.armAll, ARM_AFTER_MS);
+    if (at - performance.now() <= ARM_AFTER_MS) this.arm();
+    else if (unarmed.push(this) === 1) setTimeout(Alarm.armAll, ARM_AFTER_MS).unref();
   }
 
   cancel(): void {
@@ -22,10 +23,12 @@ export class Alarm {
     clearTimeout(this.timer);
   }
 
+  private arm(): void {
+    if (this.ring)
+      this.timer = setTimeout(this.ring, Math.max(1, Math.ceil(this.at - performance.now())));
+  }
+
   private static armAll(this: void): void {
-    const now = performance.now();
-    for (const alarm of unarmed.splice(0)) {
-      if (alarm.ring) alarm.timer = setTimeout(alarm.ring, Math.max(1, Math.ceil(alarm.at - now)));
-    }
+    for (const alarm of unarmed.splice(0)) alarm.arm();
   }
 }

@@ -1,6 +1,6 @@
 import { Problem } from '../../../platform/problem.js';
 import { LockBusyError, LockLostError } from '../lock.errors.js';
-import type { Claim, LockStore } from '../stores/lock.store.js';
+import type { Answer, Claim, LockStore } from '../stores/lock.store.js';
 import { Grant } from './grant.js';
 import { Lease } from './lease.js';
 import type { Asker, Waiter } from './waiter.js';
@@ -133,7 +133,7 @@ export class Party implements Asker {
   }
 
   /** Resolves to false when Redis says that the claim did not hold the lock. */
-  private end(release: boolean): Promise<boolean> | boolean {
+  private end(release: boolean): Promise<Answer> | Answer {
     this.lease?.end();
     // Work that ended within its lease was safe, whether or not Redis hears of the release.
     const held = !release || this.store.release(this.claim).catch(() => true);

@@ -7,6 +7,9 @@ export interface Claim {
   readonly ttlMs: number;
 }
 
+/** Truthy for yes. Redis's 0 or 1 is passed on as it is, which saves a promise on each call. */
+export type Answer = boolean | number;
+
 /** Where locks are kept. A call rejects when Redis leaves its outcome in doubt. */
 export interface LockStore {
   readonly ids: ClaimIds;
@@ -15,10 +18,10 @@ export interface LockStore {
   /** Resolves to the first of `fences` consecutive fences, or to 0 when the lock is taken. */
   take(claim: Claim, fences: number, queue: boolean): Promise<number>;
   /** Resolves to whether the claim still holds the lock. It never takes a lost lock again. */
-  renew(claim: Claim): Promise<boolean>;
+  renew(claim: Claim): Promise<Answer>;
   /** Ends the claim, queued or holding. Resolves to whether it held the lock. */
-  release(claim: Claim): Promise<boolean>;
-  isLocked(key: string): Promise<boolean>;
+  release(claim: Claim): Promise<Answer>;
+  isLocked(key: string): Promise<Answer>;
   /** How long a refused claim rests before it asks again. */
   restMs(): number;
   open(): Promise<void>;
@@ -26,7 +29,7 @@ export interface LockStore {
 }
 
 export class ClaimIds {
-  readonly process = randomBytes(12).toString('base64url');
+  readonly process = randomBytes(9).toString('base64url');
   private serial = 0;
 
   next(): string {

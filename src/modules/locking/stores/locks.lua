@@ -21,7 +21,7 @@ local replies = #args > 1 and {}
 local reply, fence, stored
 
 for i = 1, #args do
-  local operation, id, ttlMs, number, name = string.match(args[i], '^(.-) (.-) (.-) (.-) (.*)')
+  local operation, id, ttlMs, number, name = string.match(args[i], '^([^ ]*) ([^ ]*) ([^ ]*) ([^ ]*) (.*)')
   local lock, queue = prefix .. 'held:' .. name, prefix .. 'queue:' .. name
   local asks = operation == 'queue' or operation == 'take'
   local holder, vacant

@@ -27,16 +27,16 @@ export class SingleStore implements LockStore {
     return this.node.run(queue ? 'queue' : 'take', claim, fences);
   }
 
-  renew(claim: Claim): Promise<boolean> {
-    return this.node.run('renew', claim).then(Boolean);
+  renew(claim: Claim): Promise<number> {
+    return this.node.run('renew', claim);
   }
 
-  release(claim: Claim): Promise<boolean> {
-    return this.node.release(claim).then(Boolean);
+  release(claim: Claim): Promise<number> {
+    return this.node.release(claim);
   }
 
-  isLocked(key: string): Promise<boolean> {
-    return this.node.held(key).then(Boolean);
+  isLocked(key: string): Promise<number> {
+    return this.node.held(key);
   }
 
   /** Asking again shows that this process lives, and finds a dead holder or a missed offer. */
