@@ -170,11 +170,12 @@ describe.each([
   it('reports a lock that Redis forgot, at the renewal or at the release', async () => {
     const [renewing, idle] = [
       await locks.acquire(key, { ttlMs: 1_500 }),
-      await locks.acquire(newKey(), LONG),
+      await locks.acquire(`${key}:idle`, LONG),
     ];
     await wipe();
+    const successor = await other.acquire(`${key}:idle`, LONG);
     await aborted(renewing.signal);
-    expect(await idle.release()).toBe(false);
+    expect([await idle.release(), await successor.release()]).toEqual([false, true]);
     expect(await other.isLocked(key)).toBe(false);
   });
 

@@ -32,7 +32,10 @@ describe('the queue on one node', () => {
       await queued(nodes[0], key, turns.length);
     }
     // Each waiter asks again meanwhile, and must keep its place.
+    const places = () => nodes[0].client().zrange(`lock:queue:${key}`, '0', '-1', 'WITHSCORES');
+    const before = await places();
     await sleep(400);
+    expect(await places()).toEqual(before);
     void lock.release();
     turns.push(locks.withLock(key, ({ fence }) => fence, LONG));
     const fences = await Promise.all(turns);

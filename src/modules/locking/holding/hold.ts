@@ -30,9 +30,13 @@ export class Hold {
     return this.lender ? this.lender.takeBack() : this.grant.release();
   }
 
-  private takeBack(): Promise<void> | undefined {
+  /** Ends a loan: the next nested call gets its turn, or a close that was put off goes ahead. */
+  takeBack(): Promise<void> | undefined {
     const [next] = this.borrowers?.keys() ?? [];
-    if (next) return void next.grant(this.grant);
+    if (next) {
+      next.grant(this.grant);
+      return undefined;
+    }
     this.lent = false;
     return this.open ? undefined : this.close();
   }
