@@ -77,8 +77,10 @@ it('keeps every field that concurrent requests write, and the expiry', async () 
   );
   writes.push(user.post('/session', { hold: true, remove: ['old'] }));
   await Promise.all([whenHeld(a, 21), whenHeld(b, 20)]);
+  // Each held request has read the earlier value, and must not put it back.
+  await user.post('/session', { set: { kept: 'newer' } });
   await Promise.all([release(a), release(b), ...writes]);
-  expect((await user.get('/session')).body).toEqual({ userId: 3, kept: 2, ...set });
+  expect((await user.get('/session')).body).toEqual({ userId: 3, kept: 'newer', ...set });
   expect(await redis.client(5).ttl(keyOf(user))).toBeGreaterThan(7_000);
 });
 
