@@ -38,12 +38,7 @@ async function supervise(replica: Server, work: Promise<unknown>, { count }: Sta
 }
 
 /** Sets one trap after another, each for a step of the sale, for as long as the fault lasts. */
-async function lose(
-  what: 'replies' | 'commands',
-  proxy: Proxy,
-  steps: (string | RegExp)[],
-  stage: Stage,
-) {
+async function lose(what: 'replies' | 'commands', proxy: Proxy, steps: RegExp[], stage: Stage) {
   const { random, durationMs, count } = stage;
   for (const end = Date.now() + durationMs; Date.now() < end; await sleep(300)) {
     const step = random.pick(steps);

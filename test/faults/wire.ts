@@ -1,10 +1,12 @@
 /** How a proxy recognises each step of a sale in what a replica sends. */
 export const STEP = {
-  reserve: '"quantities"',
-  settle: '"settled"',
-  release: '"released"',
-  load: '"lastEpoch"',
-  insert: 'INSERT INTO sec_order',
+  reserve: /"quantities"/,
+  settle: /"settled"/,
+  release: /"released"/,
+  load: /"lastEpoch"/,
+  lockRow: /FOR UPDATE SKIP LOCKED/,
+  insert: /INSERT INTO sec_order/,
   // Not the COMMITTED of the isolation level.
   commit: /COMMIT$/,
+  findOverdue: /SELECT sn FROM sec_hold/,
 };

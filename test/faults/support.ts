@@ -1,0 +1,64 @@
+import { startCluster, until } from '../support/index.js';
+import type { Client, Cluster, Reply, Sale } from '../support/index.js';
+import { startRelay, type Relay } from './relay.js';
+
+/** The time within which every unsold unit must be on sale again. */
+export const RECOVERY = { timeoutMs: 15_000 };
+
+/** Repeats a request while it is answered 503, as a client should. */
+export const answered = (request: () => Promise<Reply>): Promise<Reply> =>
+  until(async () => {
+    const reply = await request();
+    if (reply.status === 503) throw new Error(`Still 503: ${JSON.stringify(reply.body)}`);
+    return reply;
+  });
+
+/** Repeats a keyed purchase until it is an order or a refusal. */
+export const decided = (sale: Sale, buyer: Client, key: string, quantity = 1): Promise<Reply> =>
+  until(async () => {
+    const reply = await answered(() => sale.buy(buyer, { key, quantity }));
+    return reply.status !== 202 && reply;
+  }) as Promise<Reply>;
+
+export const tokensOf = (cluster: Cluster, sale: Sale): Promise<number> =>
+  cluster.redis.client().llen(`goods_avail_${sale.id}`);
+
+export async function liveOrdersOf(cluster: Cluster, sale: Sale): Promise<string[]> {
+  const rows = await cluster.sql(
+    `SELECT sn FROM sec_order WHERE goods_id = ? AND status IN ('pending_payment', 'confirmed')
+     ORDER BY id`,
+    [sale.id],
+  );
+  return rows.map(({ sn }) => sn);
+}
+
+export interface Rig {
+  /** Its one replica is behind nginx, and reaches the stores directly. */
+  cluster: Cluster;
+  /** A second replica, outside nginx, that reaches them through the two relays. */
+  victim: Cluster['nginx'];
+  toRedis: Relay;
+  toMysql: Relay;
+}
+
+export async function startRig(): Promise<Rig> {
+  const cluster = await startCluster({ replicas: 1 });
+  const toRedis = await startRelay(cluster.redis.url);
+  const toMysql = await startRelay(cluster.databaseUrl);
+  const victim = await cluster.addReplica({ REDIS_URL: toRedis.url, DATABASE_URL: toMysql.url });
+  return { cluster, victim, toRedis, toMysql };
+}
+
+/** Resolves once both replicas sell, whatever the last test did to them or to their stores. */
+export async function reviveRig({ cluster, victim }: Rig): Promise<void> {
+  for (const replica of cluster.replicas) replica.thaw();
+  if (!victim.pid) await victim.start();
+  const [sale, buyer] = [await cluster.openSale(), await until(() => cluster.buyer())];
+  for (const replica of cluster.replicas) await decided(sale, buyer.via(replica), replica.name);
+  await sale.expectBalanced();
+}
+
+export async function stopRig({ cluster, toRedis, toMysql }: Rig): Promise<void> {
+  await cluster.stop();
+  await Promise.all([toRedis.stop(), toMysql.stop()]);
+}
