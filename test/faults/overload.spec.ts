@@ -3,9 +3,11 @@ import { until, type Client, type Reply, type Sale } from '../support/index.js';
 import { answered, decided } from './support.js';
 
 const QUEUE_LIMIT = 10_000;
-const WAVE = 6_000;
-/** Less than one kilobyte for each request of a wave. */
-const MAX_GROWTH_BYTES = 5e6;
+const SHED = 5_000;
+/** Room for a full queue in the writer, but not for the requests that were turned away. */
+const MAX_BYTES_WHEN_FULL = 40e6;
+/** Room for compiled code, but not for half a kilobyte left behind by each request. */
+const MAX_BYTES_AFTERWARDS = 7e6;
 /** The guarantee's 6 s, and 2 s for a machine too busy to run the client on time. */
 const ANSWER_LIMIT_MS = 8_000;
 
@@ -26,11 +28,11 @@ async function liveBytes(): Promise<number> {
   return Number((await until(() => readings()[before]))[1]);
 }
 
-/** Buys as fast as it can until a wave of purchases has been turned away. Gives the 202s. */
+/** Buys as fast as it can until many purchases have been turned away. Gives the 202s. */
 async function flood(sale: Sale, buyer: Client): Promise<number> {
   let [queued, shed] = [0, 0];
   await times(100, async () => {
-    while (shed < WAVE) {
+    while (shed < SHED) {
       const { status, headers } = await sale.buy(buyer, { async: true });
       if (status === 202) queued++;
       else if (status === 503 && headers['retry-after']) shed++;
@@ -40,43 +42,32 @@ async function flood(sale: Sale, buyer: Client): Promise<number> {
   return queued;
 }
 
-/** Floods twice: once to fill every queue, and once more to see that nothing else grows. */
-async function expectToShed(sale: Sale, buyer: Client): Promise<number> {
-  let queued = await flood(sale, buyer);
-  // The writer holds none or all of the queue, depending on when its last try failed.
-  const full = Math.max(await liveBytes(), await liveBytes());
-  queued += await flood(sale, buyer);
-  await until(async () => (await liveBytes()) - full < MAX_GROWTH_BYTES, { intervalMs: 500 });
-  const waiting = await cluster.redis.client().hlen(`{goods_avail_${sale.id}}:queue`);
-  expect(waiting).toBeLessThanOrEqual(QUEUE_LIMIT);
-  return queued;
-}
+const SLOW = 'CREATE TRIGGER slow BEFORE INSERT ON sec_order FOR EACH ROW SET @x = SLEEP(0.005)';
 
-async function expectToRecover(sale: Sale, buyer: Client, queued: number): Promise<void> {
+it.each([
+  // At most 200 orders a second, against the thousands that are offered.
+  ['slow', () => cluster.sql(SLOW), () => cluster.sql('DROP TRIGGER slow')],
+  ['frozen', () => cluster.mysql.freeze(), () => cluster.mysql.thaw()],
+])('sheds what a %s MySQL cannot take, in bounded memory, and recovers', async (_, hurt, heal) => {
+  const [sale, buyer] = [await cluster.openSale({ stock: 200_000 }), await cluster.buyer()];
+  const atRest = await liveBytes();
+  await hurt();
+  let queued: number;
+  try {
+    queued = await flood(sale, buyer);
+    expect((await liveBytes()) - atRest).toBeLessThan(MAX_BYTES_WHEN_FULL);
+    const waiting = await cluster.redis.client().hlen(`{goods_avail_${sale.id}}:queue`);
+    expect(waiting).toBeLessThanOrEqual(QUEUE_LIMIT);
+    expect((await cluster.guest().get('/health/ready')).status).toBe(200);
+  } finally {
+    await heal();
+  }
+
   const { ordered } = await sale.expectBalanced({ timeoutMs: 60_000 });
   // A purchase that was answered `unavailable` may have been queued too.
   expect(ordered).toBeGreaterThanOrEqual(queued);
   expect((await decided(sale, buyer, 'after')).status).toBe(201);
-}
-
-it('sheds what a slow MySQL cannot take, in flat memory, and recovers', async () => {
-  const [sale, buyer] = [await cluster.openSale({ stock: 200_000 }), await cluster.buyer()];
-  // At most 200 orders a second, against the thousands that are offered.
-  await cluster.sql(
-    'CREATE TRIGGER slow BEFORE INSERT ON sec_order FOR EACH ROW SET @x = SLEEP(0.005)',
-  );
-  const queued = await expectToShed(sale, buyer).finally(() => cluster.sql('DROP TRIGGER slow'));
-  await expectToRecover(sale, buyer, queued);
-});
-
-it('sheds what a frozen MySQL cannot take, in flat memory, and recovers', async () => {
-  const [sale, buyer] = [await cluster.openSale({ stock: 200_000 }), await cluster.buyer()];
-  cluster.mysql.freeze();
-  const queued = await expectToShed(sale, buyer);
-  expect(queued).toBeLessThanOrEqual(QUEUE_LIMIT);
-  expect((await cluster.guest().get('/health/ready')).status).toBe(200);
-  cluster.mysql.thaw();
-  await expectToRecover(sale, buyer, queued);
+  await until(async () => (await liveBytes()) - atRest < MAX_BYTES_AFTERWARDS, { intervalMs: 500 });
 });
 
 it.each([

@@ -72,9 +72,9 @@ it('sells an item again whose row is held by a replica that froze for good', asy
   const { cluster, victim, toMysql } = rig;
   const sale = await cluster.openSale({ stock: 2 });
   const [first, second] = await cluster.buyers(2);
-  const insert = toMysql.hold(STEP.insert);
+  const lockRow = toMysql.hold(STEP.lockRow);
   await sale.buy(first.via(victim), { async: true });
-  const held = await insert;
+  const held = await lockRow;
   victim.freeze();
   await held.deliver();
   const lock = 'SELECT id FROM sec_goods WHERE id = ? FOR UPDATE SKIP LOCKED';

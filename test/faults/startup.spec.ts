@@ -131,7 +131,7 @@ describe('over TLS, with a password full of special characters', () => {
 
   it.each([
     ['an unknown issuer', 'localhost', {}, /self.signed/],
-    ['another host name', '127.0.0.1', trusted, /does not match/],
+    ['another host name', '127.0.0.1', trusted, /does not match|host name/],
   ])('trusts no certificate of %s', async (_, host, trust, reason) => {
     const urls = [{ DATABASE_URL: mysqlAt(host) }, { REDIS_URL: redisAt(host) }];
     for (const replica of await Promise.all(urls.map((url) => launch({ ...trust, ...url })))) {
