@@ -145,9 +145,12 @@ it('is live but not ready while it waits for a store, and can be stopped then', 
   cluster.redis.freeze();
   try {
     const replica = await cluster.addReplica();
+    const launchedAt = Date.now();
     replica.launch();
     const direct = cluster.guest().via(replica);
     await until(async () => (await direct.get('/health/live')).status === 200);
+    // Any sooner, and buyers would get its 503 during an ordinary start.
+    expect(Date.now() - launchedAt).toBeGreaterThan(5_000);
     expect((await direct.get('/health/ready')).status).toBe(503);
     expect(await replica.stop()).toBe(0);
   } finally {
