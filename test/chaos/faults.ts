@@ -11,9 +11,9 @@ export interface Stage {
   random: Random;
   durationMs: number;
   /** Runs `work` when no other fault is using the server. Faults on different servers overlap. */
-  on<S extends Server>(server: S, work: (server: S) => Promise<unknown>): Promise<unknown>;
+  on: <S extends Server>(server: S, work: (server: S) => Promise<unknown>) => Promise<unknown>;
   /** Counts something that really happened, for the summary. */
-  count(what: string): void;
+  count: (what: string) => void;
 }
 
 const kill = (durationMs: number) => async (server: Server) => {
