@@ -8,6 +8,7 @@ import { Periodic } from '../../../platform/periodic.js';
 import { Problem } from '../../../platform/problem.js';
 import { reportTrouble } from '../../../platform/trouble.js';
 import { Drain } from './drain.js';
+import { InFlight } from './in-flight.js';
 import { OutcomeTally } from './outcome.tally.js';
 
 /** With one pause between sweeps, this starts every answer within 5.5 s. */
@@ -26,8 +27,8 @@ function outcomeOf(response: Answered): string {
 /** All that is done for every request: its id, its time limit and its metrics. */
 @Injectable()
 export class RequestTracker extends Periodic {
-  /** Arrival times, oldest first, so that one sweep stands in for a timer on each request. */
-  private readonly inFlight = new Map<Response, number>();
+  /** One sweep of these stands in for a timer on each request. */
+  private readonly inFlight = new InFlight();
   private readonly idPrefix = `${randomBytes(6).toString('hex')}-`;
   private idCount = 0;
 
@@ -38,20 +39,21 @@ export class RequestTracker extends Periodic {
   ) {
     super(SWEEP_EVERY_MS);
     drain.onBegin(() => {
-      for (const response of this.inFlight.keys()) response.shouldKeepAlive = false;
+      for (let flight = this.inFlight.oldest; flight; flight = flight.newer) {
+        flight.response.shouldKeepAlive = false;
+      }
     });
   }
 
   readonly track = (request: Request, response: Response, next: NextFunction): void => {
-    const arrivedMs = performance.now();
     response.setHeader('X-Instance', this.config.instanceId);
     response.setHeader('X-Request-Id', this.idOf(request));
     if (this.drain.begun) response.shouldKeepAlive = false;
     const isPurchase = request.method === 'POST' && PURCHASE_PATH.test(request.url);
-    this.inFlight.set(response, arrivedMs);
+    const flight = this.inFlight.add(response);
     response.on('close', () => {
-      this.inFlight.delete(response);
-      if (isPurchase) this.tally.count(outcomeOf(response), performance.now() - arrivedMs);
+      this.inFlight.remove(flight);
+      if (isPurchase) this.tally.count(outcomeOf(response), performance.now() - flight.arrivedMs);
       else if (response.headersSent) metrics.otherResponses.inc({ status: response.statusCode });
     });
     next();
@@ -59,9 +61,9 @@ export class RequestTracker extends Periodic {
 
   pass(): Promise<boolean> {
     const overdueMs = performance.now() - ANSWER_LIMIT_MS;
-    for (const [response, arrivedMs] of this.inFlight) {
-      if (arrivedMs > overdueMs) break;
-      this.inFlight.delete(response);
+    while (this.inFlight.oldest && this.inFlight.oldest.arrivedMs <= overdueMs) {
+      const { response } = this.inFlight.oldest;
+      this.inFlight.remove(this.inFlight.oldest);
       if (!response.headersSent) this.giveUp(response);
     }
     return Promise.resolve(false);
