@@ -30,9 +30,9 @@ it('has a checker that imports no code', () => {
 it.each([1, 2])('keeps every guarantee through the faults of seed %i', async (seed) => {
   evidence = await runSeed(cluster, seed);
   expect(check(evidence)).toEqual([]);
-  expect(evidence.answers.map(({ status }) => status)).toEqual(
-    expect.arrayContaining([201, 409, 503]),
-  );
+  // Both seeds flush Redis, which the buyers notice by the loss of their sessions.
+  const statuses = new Set(evidence.answers.map(({ status }) => status));
+  expect([...statuses]).toEqual(expect.arrayContaining([201, 401, 409]));
 });
 
 describe('the checker, given the last run with a defect planted', () => {

@@ -47,7 +47,7 @@ const SLOW = 'CREATE TRIGGER slow BEFORE INSERT ON sec_order FOR EACH ROW SET @x
 it.each([
   // At most 200 orders a second, against the thousands that are offered.
   ['slow', () => cluster.sql(SLOW), () => cluster.sql('DROP TRIGGER slow')],
-  ['frozen', () => cluster.mysql.freeze(), () => cluster.mysql.thaw()],
+  ['frozen', async () => cluster.mysql.freeze(), async () => cluster.mysql.thaw()],
 ])('sheds what a %s MySQL cannot take, in bounded memory, and recovers', async (_, hurt, heal) => {
   const [sale, buyer] = [await cluster.openSale({ stock: 200_000 }), await cluster.buyer()];
   const atRest = await liveBytes();
