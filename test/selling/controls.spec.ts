@@ -64,7 +64,7 @@ it('loses no purchase and no unit to edits in mid-rush', async () => {
     while (!done.signal.aborted) replies.push(await sale.buy(ann));
   });
   for (let round = 1; round <= 8; round++) {
-    expect((await edit(sale, { perUserLimit: 5_000 + round })).status).toBe(200);
+    expect((await edit(sale, { perUserLimit: round % 2 ? null : 5_000 })).status).toBe(200);
     expect((await restock(sale, 10)).status).toBe(200);
   }
   done.abort();

@@ -22,13 +22,27 @@ export interface Shelf {
   tokens: number;
 }
 
+/** What the gate judges by. Times are Unix milliseconds. */
+export interface Rules {
+  startsAt: number | null;
+  endsAt: number | null;
+  limit: number | null;
+  paused: boolean;
+}
+
 /** What one MySQL transaction did to one item. */
 export interface FollowUp {
   goodsId: number;
   /** `returned` gives the tokens back; `held` is sold, pending payment. */
   settled?: Map<Reservation, 'sold' | 'held' | 'returned'>;
-  /** Any other change, as differences. `released` pairs a user id with units. */
-  change?: { version: number; avail: number; held: number; released: [number, number][] };
+  /** Any other change: differences, or new rules. `released` pairs a user id with units. */
+  change?: {
+    version: number;
+    avail?: number;
+    held?: number;
+    released?: [number, number][];
+    rules?: Rules;
+  };
 }
 
 export interface Load {
@@ -39,7 +53,7 @@ export interface Load {
   version: number;
   avail: number;
   held: number;
-  rules: { startsAt: number | null; endsAt: number | null; limit: number | null; paused: 1 | null };
+  rules: Rules;
   /** Pages of user id and units. */
   buyers: AsyncIterable<[number, number][]> | [];
   /** Queued reservations that `avail` already accounts for. */
@@ -56,12 +70,22 @@ const retireScript = script<'retired' | 'queued'>('retire');
 
 const STAGING_MS = 60_000;
 
+/** Names and values for HSET. What is unset or false is left out. */
+const toFields = (values: object): string[] =>
+  Object.entries(values).flatMap(([name, value]) =>
+    value === null || value === false ? [] : [name, String(value)],
+  );
+
 function encode({ settled, change }: FollowUp): object {
-  if (!settled?.size) return { change };
-  const reservations = [...settled.keys()];
-  const sns = reservations.map(({ sn }) => sn);
-  const entries = reservations.map(toEntry);
-  return { change, settled: { sns, entries, outcomes: [...settled.values()] } };
+  const reservations = [...(settled?.keys() ?? [])];
+  return {
+    change: change && { ...change, rules: change.rules && toFields(change.rules) },
+    settled: settled && {
+      sns: reservations.map(({ sn }) => sn),
+      entries: reservations.map(toEntry),
+      outcomes: [...settled.values()],
+    },
+  };
 }
 
 /** Keeps the tokens and the queue of each item in step with what its caller commits. */
@@ -117,9 +141,7 @@ export class Inventory {
         this.redis.pexpire(staged, STAGING_MS),
       ]).catch(unavailable);
     }
-    const fields = Object.entries({ epoch, version, avail, held, ...rules }).flatMap(
-      ([name, value]) => (value === null ? [] : [name, String(value)]),
-    );
+    const fields = toFields({ epoch, version, avail, held, ...rules });
     const unsettled = Object.fromEntries(load.unsettled.map((one) => [one.sn, toEntry(one)]));
     const limited = rules.limit !== null;
     const args = [JSON.stringify({ fields, lastEpoch, limited, unsettled, recentSns })];

@@ -1,7 +1,7 @@
 -- Applies what MySQL has committed, then fits each token list to its counters. Safe to repeat.
 -- KEYS: for each item: tokens, sale, queue, buyers, written
 -- ARGV: JSON, for each item {settled?: {sns, entries, outcomes},
---   change?: {version, avail, held, released: [[userId, units]]}}
+--   change?: {version, avail?, held?, released?: [[userId, units]], rules?: [name, value, ...]}}
 -- Replies: the positions, from 0, of the items whose tokens need another call
 local TOKENS_PER_CALL, TOKENS_PER_PUSH = 50000, 1000
 local MAX_WRITTEN, WRITTEN_MS = 50000, 600000
@@ -40,8 +40,13 @@ local function change(sale, delta, saleKey, buyersKey)
   while redis.call('HDEL', saleKey, 'ahead:' .. (sale.version + 1)) == 1 do
     sale.version = sale.version + 1
   end
-  sale.avail, sale.held = sale.avail + delta.avail, sale.held + delta.held
-  for _, pair in ipairs(delta.released) do release(sale, buyersKey, pair[1], pair[2]) end
+  sale.avail, sale.held = sale.avail + (delta.avail or 0), sale.held + (delta.held or 0)
+  for _, pair in ipairs(delta.released or {}) do release(sale, buyersKey, pair[1], pair[2]) end
+  if delta.rules and delta.version > (tonumber(redis.call('HGET', saleKey, 'ruled')) or 0) then
+    redis.call('HDEL', saleKey, 'startsAt', 'endsAt', 'limit', 'paused')
+    redis.call('HSET', saleKey, 'ruled', delta.version, unpack(delta.rules))
+    if redis.call('HEXISTS', saleKey, 'limit') == 0 then redis.call('UNLINK', buyersKey) end
+  end
 end
 
 local budget, tokens = TOKENS_PER_CALL, {}

@@ -8,6 +8,7 @@ import { Inventory, type FollowUp } from '../../inventory/index.js';
 import { Goods } from '../ledger/goods.entity.js';
 import { lockGoods } from '../ledger/goods.queries.js';
 import { followUp } from '../ledger/lanes.js';
+import { rulesOf } from '../repair/books.js';
 import { Repair } from '../repair/repair.service.js';
 import { MAX_STOCK, toColumns, type CreateGoods, type EditGoods } from './goods.dto.js';
 
@@ -20,9 +21,6 @@ function checkWindow({ startsAtMs, endsAtMs }: Partial<Goods>): void {
   if ((endsAtMs ?? Infinity) > (startsAtMs ?? -1)) return;
   throw invalid([{ path: ['endsAt'], message: 'must be after startsAt' }]);
 }
-
-/** The rules that the gate applies. A change to anything else leaves Redis alone. */
-const GATE_RULES = ['startsAtMs', 'endsAtMs', 'paused', 'perUserLimit'] as const;
 
 /** What an admin can do to an item, also in mid-sale. */
 @Injectable()
@@ -49,18 +47,19 @@ export class Controls {
 
   /** Resolves once the change is in force on every replica. */
   async edit(id: number, fields: EditGoods): Promise<void> {
-    const columns = toColumns(fields);
-    await this.database.transaction(async (tx) => {
-      const item = foundItem(await lockGoods(tx, id));
-      const edited = Object.assign({}, item, columns);
-      checkWindow(edited);
-      if (GATE_RULES.some((rule) => edited[rule] !== item[rule])) {
-        Object.assign(columns, { version: item.version + 1, finished: false });
-      }
-      if (Object.keys(columns).length > 0) await tx.update(Goods, id, columns);
+    const { before, after } = await this.database.transaction(async (tx) => {
+      const before = foundItem(await lockGoods(tx, id));
+      // A new version also when nothing changes: this may retry a call that did not reach Redis.
+      const columns = { ...toColumns(fields), version: before.version + 1, finished: false };
+      const after = Object.assign({}, before, columns);
+      checkWindow(after);
+      await tx.update(Goods, id, columns);
+      return { before, after };
     });
-    // Also when nothing changed: this may be the retry of a call that failed just here.
-    await this.repair.run(id);
+    // Redis counts each buyer's units only under a limit, so a first limit needs them loaded.
+    if (before.perUserLimit === null && after.perUserLimit !== null) return this.repair.run(id);
+    const change = { version: after.version, rules: rulesOf(after) };
+    await this.inventory.apply([{ goodsId: id, change }]);
   }
 
   async changeStock(id: number, delta: number, key: string | undefined): Promise<void> {
@@ -77,7 +76,7 @@ export class Controls {
       }
       const version = item.version + 1;
       await tx.update(Goods, id, { stock, stockAvail, version });
-      return [{ goodsId: id, change: { version, avail: delta, held: 0, released: [] } }];
+      return [{ goodsId: id, change: { version, avail: delta } }];
     });
     await followUp(this.inventory, followUps);
   }

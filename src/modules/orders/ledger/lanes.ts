@@ -22,6 +22,9 @@ export interface Ledger {
 
 export type Step<Job, Result> = (tx: Sql, ledger: Ledger, jobs: Job[]) => Promise<Work<Result>>;
 
+/** Large enough for a backlog of expiries to keep up while it takes turns with a rush. */
+const LIMITS = { maxSize: 2_000 };
+
 const logger = new Logger('Ledger');
 
 /** Tells Redis what was committed. If that fails, the periodic check finds the difference. */
@@ -37,8 +40,8 @@ const freesTokens = ({ change, settled }: FollowUp): boolean =>
  * not stop the others.
  */
 export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
-  private readonly quick = new Batcher((jobs: Job[]) => this.commit(jobs, 'quick'));
-  private readonly patient = new Batcher((jobs: Job[]) => this.commit(jobs, 'patient'));
+  private readonly quick = new Batcher((jobs: Job[]) => this.commit(jobs, 'quick'), LIMITS);
+  private readonly patient = new Batcher((jobs: Job[]) => this.commit(jobs, 'patient'), LIMITS);
   /** Jobs in the patient lane, by item. New ones join them, and so keep their order. */
   private readonly contended = new Map<number, number>();
 

@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { sum } from '../../../platform/collections.js';
-import type { Inventory, Reservation, Shelf } from '../../inventory/index.js';
+import type { Inventory, Reservation, Rules, Shelf } from '../../inventory/index.js';
 import type { Goods } from '../ledger/goods.entity.js';
 import { readOrders } from '../ledger/order.queries.js';
 import { wasWrittenAs } from '../purchase/admission.js';
@@ -15,6 +15,13 @@ export interface Books {
   /** Whether Redis offers exactly what MySQL has left. */
   agree: boolean;
 }
+
+export const rulesOf = (item: Goods): Rules => ({
+  startsAt: item.startsAtMs,
+  endsAt: item.endsAtMs,
+  limit: item.perUserLimit,
+  paused: item.paused,
+});
 
 /** Whether Redis holds the load that MySQL last made, whole. */
 export const isLoaded = (item: Goods, shelf: Shelf): boolean =>

@@ -62,7 +62,7 @@ export class CheckJob extends Periodic {
   private async check(items: Goods[]): Promise<void> {
     const looks = await this.look(items);
     const drifted = await this.confirm(looks.filter((look) => !isBroken(look) && differs(look)));
-    await pLimit(4).map([...looks.filter(isBroken), ...drifted], ({ item }) =>
+    await pLimit(6).map([...looks.filter(isBroken), ...drifted], ({ item }) =>
       this.repair.soon(item.id).catch((error: unknown) => {
         reportTrouble(this.logger, 'An item could not be repaired yet', error);
       }),

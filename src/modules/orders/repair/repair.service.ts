@@ -9,13 +9,13 @@ import { pageBuyers } from '../ledger/buyer.queries.js';
 import { Goods } from '../ledger/goods.entity.js';
 import { lockGoods } from '../ledger/goods.queries.js';
 import { searchOrders } from '../search/search.queries.js';
-import { compare, isOver } from './books.js';
+import { compare, isOver, rulesOf } from './books.js';
 
 /** Long enough to load a million buyers' counts. */
 const DEADLINE_MS = 15_000;
 const RECENT_ORDERS = 1_000;
 
-/** Makes Redis agree with MySQL: first load, edits, lost or old data, and the end of a sale. */
+/** Makes Redis agree with MySQL: first load, lost or old data, and the end of a sale. */
 @Injectable()
 export class Repair {
   private readonly running = new Map<number, Promise<void>>();
@@ -69,12 +69,7 @@ export class Repair {
       version: item.version,
       avail: item.stockAvail,
       held: item.held,
-      rules: {
-        startsAt: item.startsAtMs,
-        endsAt: item.endsAtMs,
-        limit: item.perUserLimit,
-        paused: item.paused ? 1 : null,
-      },
+      rules: rulesOf(item),
       buyers: item.perUserLimit === null ? [] : pageBuyers(tx, item.id),
       unsettled,
       recentSns: recent.items.map(({ sn }) => sn),
