@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
+import type { IncomingMessage } from 'node:http';
 import { AppModule } from './app.module.js';
 import type { Config } from './config/index.js';
 import { Drain, RequestTracker } from './modules/operations/index.js';
@@ -22,6 +23,9 @@ const CLOSE_LIMIT_MS = 2_000;
 
 const logger = new Logger('Replica');
 
+const isJson = ({ headers }: IncomingMessage): boolean =>
+  /^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '');
+
 async function createApp(config: Config, server: HttpServer): Promise<NestExpressApplication> {
   const app = await NestFactory.create<NestExpressApplication>(AppModule.of(config), server, {
     abortOnError: false,
@@ -30,7 +34,7 @@ async function createApp(config: Config, server: HttpServer): Promise<NestExpres
   app.use(app.get(RequestTracker).track);
   secure(app, config);
   app.disable('etag');
-  app.useBodyParser('json', { limit: '16kb' });
+  app.useBodyParser('json', { limit: '16kb', type: isJson });
   app.useGlobalPipes(validationPipe);
   app.useGlobalFilters(new ProblemFilter());
   serveOpenApi(app);

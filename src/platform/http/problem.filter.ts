@@ -2,6 +2,7 @@ import { Catch, HttpException, Logger } from '@nestjs/common';
 import type { ArgumentsHost, ExceptionFilter } from '@nestjs/common';
 import type { Response } from 'express';
 import { Problem, type ProblemCode } from '../problem.js';
+import { sendJson } from './send.js';
 import { describeError, reportTrouble } from '../trouble.js';
 
 /** Codes for what Nest, Express and the body parser refuse by themselves. */
@@ -59,7 +60,10 @@ export type Answered = Response & { problemCode?: ProblemCode };
 export function sendProblem(response: Answered, problem: Problem): void {
   response.problemCode = problem.code;
   if (problem.retryAfterSeconds) response.setHeader('Retry-After', problem.retryAfterSeconds);
-  response.statusCode = problem.getStatus();
-  response.setHeader('Content-Type', 'application/problem+json; charset=utf-8');
-  response.end(JSON.stringify(problem.getResponse()));
+  sendJson(
+    response,
+    problem.getStatus(),
+    problem.getResponse(),
+    'application/problem+json; charset=utf-8',
+  );
 }

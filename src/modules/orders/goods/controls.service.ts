@@ -5,6 +5,7 @@ import { invalid } from '../../../platform/http/validation.js';
 import { Problem } from '../../../platform/problem.js';
 import { reportTrouble } from '../../../platform/trouble.js';
 import { Inventory, type FollowUp } from '../../inventory/index.js';
+import { recountUnits } from '../ledger/buyer.queries.js';
 import { Goods } from '../ledger/goods.entity.js';
 import { lockGoods } from '../ledger/goods.queries.js';
 import { followUp } from '../ledger/lanes.js';
@@ -21,6 +22,9 @@ function checkWindow({ startsAtMs, endsAtMs }: Partial<Goods>): void {
   if ((endsAtMs ?? Infinity) > (startsAtMs ?? -1)) return;
   throw invalid([{ path: ['endsAt'], message: 'must be after startsAt' }]);
 }
+
+/** Long enough to count a million orders. */
+const RECOUNT_DEADLINE_MS = 15_000;
 
 /** What an admin can do to an item, also in mid-sale. */
 @Injectable()
@@ -47,17 +51,19 @@ export class Controls {
 
   /** Resolves once the change is in force on every replica. */
   async edit(id: number, fields: EditGoods): Promise<void> {
-    const { before, after } = await this.database.transaction(async (tx) => {
+    const { after, newLimit } = await this.database.transaction(async (tx) => {
       const before = foundItem(await lockGoods(tx, id));
       // A new version also when nothing changes: this may retry a call that did not reach Redis.
       const columns = { ...toColumns(fields), version: before.version + 1, finished: false };
       const after = Object.assign({}, before, columns);
       checkWindow(after);
       await tx.update(Goods, id, columns);
-      return { before, after };
-    });
-    // Redis counts each buyer's units only under a limit, so a first limit needs them loaded.
-    if (before.perUserLimit === null && after.perUserLimit !== null) return this.repair.run(id);
+      // Neither store counts each buyer's units while there is no limit.
+      const newLimit = before.perUserLimit === null && after.perUserLimit !== null;
+      if (newLimit) await recountUnits(tx, id);
+      return { after, newLimit };
+    }, RECOUNT_DEADLINE_MS);
+    if (newLimit) return this.repair.run(id);
     const change = { version: after.version, rules: rulesOf(after) };
     await this.inventory.apply([{ goodsId: id, change }]);
   }

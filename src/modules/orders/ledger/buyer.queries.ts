@@ -1,5 +1,7 @@
 import type { Sql } from '../../../platform/database/pipeline.js';
 import { groupBy } from '../../../platform/collections.js';
+import type { Goods } from './goods.entity.js';
+import { LIVE, type Order } from './order.entity.js';
 
 interface Buyer {
   goodsId: number;
@@ -22,15 +24,25 @@ export async function readUnits(db: Sql, buyers: Buyer[]): Promise<Map<string, n
   return new Map(rows.map((row) => [buyerKey(row), row.units]));
 }
 
-export async function addUnits(
-  tx: Sql,
-  orders: (Buyer & { quantity: number })[],
-  sign: 1 | -1,
-): Promise<void> {
+/** Counts are kept only for items with a limit, so that other sales do not pay for them. */
+export const underLimit = <One extends Buyer>(goods: Map<number, Goods>, buyers: One[]): One[] =>
+  buyers.filter(({ goodsId }) => goods.get(goodsId)?.perUserLimit);
+
+export async function addUnits(tx: Sql, orders: Order[], sign: 1 | -1): Promise<void> {
   if (orders.length === 0) return;
   await tx.query(
     'INSERT INTO sec_buyer VALUES ? ON DUPLICATE KEY UPDATE units = units + VALUES(units)',
     [orders.map(({ goodsId, userId, quantity }) => [goodsId, userId, sign * quantity])],
+  );
+}
+
+/** Counts from the orders, for an item that is given a limit. */
+export async function recountUnits(tx: Sql, goodsId: number): Promise<void> {
+  await tx.query('DELETE FROM sec_buyer WHERE goods_id = ?', [goodsId]);
+  await tx.query(
+    `INSERT INTO sec_buyer SELECT goods_id, user_id, SUM(num) FROM sec_order FORCE INDEX (of_goods)
+     WHERE goods_id = ? AND status IN (?) GROUP BY goods_id, user_id ORDER BY user_id`,
+    [goodsId, LIVE],
   );
 }
 

@@ -1,7 +1,7 @@
 import { Logger } from '@nestjs/common';
 import type { Sql } from '../../../platform/database/pipeline.js';
 import { Batcher } from '../../../platform/batcher.js';
-import { isDataError, type Database } from '../../../platform/database/database.js';
+import { isDataError, isDuplicate, type Database } from '../../../platform/database/database.js';
 import { reportTrouble } from '../../../platform/trouble.js';
 import type { FollowUp, Inventory } from '../../inventory/index.js';
 import { readGoods, type GoodsRow } from './goods.queries.js';
@@ -49,6 +49,8 @@ export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
     private readonly database: Database,
     private readonly inventory: Inventory,
     private readonly step: Step<Job, Result>,
+    /** For a step that inserts every order it is not given: the unique key saves looking first. */
+    private readonly options = { expectNew: false },
   ) {}
 
   add(job: Job): Promise<Result> {
@@ -72,7 +74,11 @@ export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
     lane: 'quick' | 'patient',
   ): Promise<(Result | Promise<Result>)[]> {
     try {
-      return await this.commitTogether(jobs, lane);
+      const { expectNew } = this.options;
+      return await this.commitTogether(jobs, lane, expectNew).catch((error: unknown) => {
+        if (expectNew && isDuplicate(error)) return this.commitTogether(jobs, lane, false);
+        throw error;
+      });
     } catch (error) {
       if (!isDataError(error)) throw error;
       // Halving the batch finds the job at fault and lets the others through.
@@ -83,9 +89,9 @@ export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
     }
   }
 
-  private async commitTogether(jobs: Job[], lane: 'quick' | 'patient') {
+  private async commitTogether(jobs: Job[], lane: 'quick' | 'patient', expectNew: boolean) {
     const ids = jobs.map(({ goodsId }) => goodsId);
-    const sns = jobs.map(({ sn }) => sn);
+    const sns = expectNew ? [] : jobs.map(({ sn }) => sn);
     const lock = lane === 'quick' ? 'FOR UPDATE SKIP LOCKED' : 'FOR UPDATE';
     const { taken, results, followUps } = await this.database.pipeline(async (tx) => {
       const [goods, orders] = await Promise.all([readGoods(tx, ids, lock), readOrders(tx, sns)]);

@@ -3,7 +3,7 @@ import type { Sql } from '../../../platform/database/pipeline.js';
 import { groupBy, sum } from '../../../platform/collections.js';
 import { Database } from '../../../platform/database/database.js';
 import { Inventory, type FollowUp } from '../../inventory/index.js';
-import { addUnits } from '../ledger/buyer.queries.js';
+import { addUnits, underLimit } from '../ledger/buyer.queries.js';
 import type { Goods } from '../ledger/goods.entity.js';
 import { saveCounters } from '../ledger/goods.queries.js';
 import { Lanes, type Ledger, type Work } from '../ledger/lanes.js';
@@ -77,7 +77,7 @@ export class Lifecycle {
     const events = changed.flatMap((life) => life.events);
     await updateOrders(tx, ordersOf(changed));
     await insertPayments(tx, newPayments);
-    await addUnits(tx, ordersOf(moved.filter(isReleased)), -1);
+    await addUnits(tx, underLimit(goods, ordersOf(moved.filter(isReleased))), -1);
     if (moved.length > 0) await saveCounters(tx, [...goods.values()]);
     await this.events.add(tx, events);
     return followUps;

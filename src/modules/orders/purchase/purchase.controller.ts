@@ -3,6 +3,8 @@ import { ApiCookieAuth, ApiHeader, ApiTags } from '@nestjs/swagger';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { Documented } from '../../../platform/http/documented.js';
+import { sendProblem } from '../../../platform/http/problem.filter.js';
+import { sendJson } from '../../../platform/http/send.js';
 import { body } from '../../../platform/http/validation.js';
 import { Problem } from '../../../platform/problem.js';
 import { RateLimited, SessionGuard, UserId } from '../../sessions/index.js';
@@ -23,15 +25,16 @@ function toProblem({ reason, stock }: Purchase & { kind: 'refused' }): Problem {
   if (!stock || (reason !== 'sold_out' && reason !== 'insufficient_stock')) {
     return new Problem(reason, reason === 'not_found' ? { detail: 'There is no such item.' } : {});
   }
-  return new Problem(reason, { extra: { ...stock, mayReturn: stock.held > 0 } });
+  const { available, held } = stock;
+  return new Problem(reason, { extra: { available, held, mayReturn: held > 0 } });
 }
 
+/** Refusals are sent, not thrown: they are most of a sale's answers. */
 function reply(response: Response, purchase: Purchase): void {
-  if (purchase.kind === 'refused') throw toProblem(purchase);
-  if (purchase.kind === 'ordered')
-    return void response.status(201).json(toOrderView(purchase.order));
+  if (purchase.kind === 'refused') return sendProblem(response, toProblem(purchase));
+  if (purchase.kind === 'ordered') return sendJson(response, 201, toOrderView(purchase.order));
   response.setHeader('Location', `/api/orders/${purchase.sn}`);
-  response.status(202).json({ sn: purchase.sn, status: 'queued' });
+  sendJson(response, 202, { sn: purchase.sn, status: 'queued' });
 }
 
 @ApiTags('Orders')

@@ -3,7 +3,7 @@ import type { Sql } from '../../../platform/database/pipeline.js';
 import { Database } from '../../../platform/database/database.js';
 import { metrics } from '../../../platform/metrics.js';
 import { Inventory, type FollowUp, type Reservation } from '../../inventory/index.js';
-import { addUnits, readUnits } from '../ledger/buyer.queries.js';
+import { addUnits, readUnits, underLimit } from '../ledger/buyer.queries.js';
 import { saveCounters } from '../ledger/goods.queries.js';
 import { Lanes, type Ledger, type Work } from '../ledger/lanes.js';
 import type { Order } from '../ledger/order.entity.js';
@@ -24,7 +24,7 @@ export class Writer {
     inventory: Inventory,
     private readonly events: OrderEvents,
   ) {
-    this.lanes = new Lanes(database, inventory, this.record.bind(this));
+    this.lanes = new Lanes(database, inventory, this.record.bind(this), { expectNew: true });
   }
 
   /** Resolves after the commit. Safe to repeat; after a failure the reservation is still queued. */
@@ -37,8 +37,7 @@ export class Writer {
     { goods, orders }: Ledger,
     batch: Reservation[],
   ): Promise<Work<Written>> {
-    const limited = batch.filter(({ goodsId }) => goods.get(goodsId)?.perUserLimit);
-    const units = await readUnits(tx, limited);
+    const units = await readUnits(tx, underLimit(goods, batch));
 
     const fresh: Order[] = [];
     const settled = new Map<number, NonNullable<FollowUp['settled']>>();
@@ -65,7 +64,7 @@ export class Writer {
 
     const live = fresh.filter(({ status }) => status !== 'rejected');
     await insertOrders(tx, fresh);
-    await addUnits(tx, live, 1);
+    await addUnits(tx, underLimit(goods, live), 1);
     if (live.length > 0) await saveCounters(tx, [...goods.values()]);
     await this.events.add(
       tx,

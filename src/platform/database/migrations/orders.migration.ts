@@ -57,7 +57,7 @@ export class Orders extends SqlMigration {
       sn VARCHAR(32) ${CODE} NOT NULL,
       PRIMARY KEY (pay_by_ms, sn)
     ) ${TABLE}`,
-    // Each buyer's units in live orders, so that a limit costs the same however many orders exist.
+    // Each buyer's live units of an item with a limit, so that checking it never counts orders.
     `CREATE TABLE IF NOT EXISTS sec_buyer (
       goods_id INT NOT NULL,
       user_id INT UNSIGNED NOT NULL,
