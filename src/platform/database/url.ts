@@ -1,3 +1,5 @@
+import { isIP } from 'node:net';
+
 export interface DatabaseAddress {
   host: string;
   port: number;
@@ -27,9 +29,13 @@ export function parseDatabaseUrl(url: string): DatabaseAddress {
     throw new Error('takes only the options ssl=true and allowPublicKeyRetrieval=true');
   }
   const { hostname, port } = new URL(`mysql://${host}`);
+  const bareHost = hostname.replace(/^\[|\]$/g, '');
+  if (options.includes('ssl=true') && isIP(bareHost)) {
+    throw new Error('needs a host name with ssl=true: mysql2 cannot check a certificate for an IP address');
+  }
   const [username = '', ...password] = auth.split(':').map(decodeURIComponent);
   return {
-    host: hostname.replace(/^\[|\]$/g, ''),
+    host: bareHost,
     port: Number(port || 3306),
     username,
     password: password.join(':'),
