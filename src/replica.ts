@@ -1,11 +1,12 @@
 import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import type { IncomingMessage } from 'node:http';
+import { setFlagsFromString } from 'node:v8';
 import { AppModule } from './app.module.js';
 import type { Config } from './config/index.js';
 import { Drain, RequestTracker } from './modules/operations/index.js';
 import { withDeadline } from './platform/deadline.js';
+import { jsonBody } from './platform/http/json-body.js';
 import { serveOpenApi } from './platform/http/openapi.js';
 import { ProblemFilter } from './platform/http/problem.filter.js';
 import { secure } from './platform/http/security.js';
@@ -23,9 +24,6 @@ const CLOSE_LIMIT_MS = 2_000;
 
 const logger = new Logger('Replica');
 
-const isJson = ({ headers }: IncomingMessage): boolean =>
-  /^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '');
-
 async function createApp(config: Config, server: HttpServer): Promise<NestExpressApplication> {
   const app = await NestFactory.create<NestExpressApplication>(AppModule.of(config), server, {
     abortOnError: false,
@@ -34,10 +32,10 @@ async function createApp(config: Config, server: HttpServer): Promise<NestExpres
   app.use(app.get(RequestTracker).track);
   secure(app, config);
   app.disable('etag');
-  app.useBodyParser('json', { limit: '16kb', type: isJson });
+  app.use(jsonBody);
   app.useGlobalPipes(validationPipe);
   app.useGlobalFilters(new ProblemFilter());
-  serveOpenApi(app);
+  server.afterRoutes = () => serveOpenApi(app);
   return app.init();
 }
 
@@ -52,6 +50,9 @@ async function stop(app: NestExpressApplication): Promise<void> {
 
 /** Starts one replica, and resolves once it is ready. SIGTERM and SIGINT drain and stop it. */
 export async function startReplica(config: Config): Promise<void> {
+  // V8 takes a batch of requests that outlives one collection for long-lived data, and then
+  // allocates every later one in the old generation. That costs 100 MB and a tenth of the speed.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   Logger.overrideLogger(new ReplicaLogger(config.logFormat, config.instanceId));
   let app: NestExpressApplication | undefined;
   let stopping: Promise<void> | undefined;

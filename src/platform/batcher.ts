@@ -1,8 +1,8 @@
 import { Problem } from './problem.js';
 
 export interface BatchLimits {
-  /** The most items in one call. */
-  maxSize?: number;
+  /** The most items in one call, given how many wait. Default: 500. */
+  maxSize?: (waiting: number) => number;
   /** The most items waiting for a call. More are refused as `busy`. */
   maxWaiting?: number;
 }
@@ -23,13 +23,13 @@ interface Waiter<In, Out> {
  */
 export class Batcher<In, Out> {
   private readonly waiting: Waiter<In, Out>[] = [];
-  private readonly maxSize: number;
+  private readonly maxSize: (waiting: number) => number;
   private readonly maxWaiting: number;
   private draining = false;
 
   constructor(
     private readonly run: (items: In[]) => Promise<(Out | PromiseLike<Out>)[]>,
-    { maxSize = 500, maxWaiting = 10_000 }: BatchLimits = {},
+    { maxSize = () => 500, maxWaiting = 10_000 }: BatchLimits = {},
   ) {
     this.maxSize = maxSize;
     this.maxWaiting = maxWaiting;
@@ -47,10 +47,14 @@ export class Batcher<In, Out> {
 
   private async drain(): Promise<void> {
     while (this.waiting.length > 0) {
-      const batch = this.waiting.splice(0, this.maxSize);
+      const batch = this.waiting.splice(0, this.maxSize(this.waiting.length));
       try {
         const results = await this.run(batch.map(({ item }) => item));
-        batch.forEach(({ resolve }, index) => resolve(results[index] as Out));
+        const deliver = (): void =>
+          batch.forEach(({ resolve }, index) => resolve(results[index] as Out));
+        // The next call leaves first, so that the store works while these callers are answered.
+        if (this.waiting.length > 0) setImmediate(deliver);
+        else deliver();
       } catch (error) {
         for (const { reject } of batch.concat(this.waiting.splice(0))) reject(error);
       }

@@ -80,10 +80,10 @@ it("is true to what follows from each route's input and guards", async () => {
       await expectCode('invalid_request', call({ params: { limit: 0 } }));
     }
     if (operation.requestBody) {
-      const headers = { 'content-type': 'application/json; charset=latin1' };
+      const latin1 = Buffer.from('{"title":"café"}', 'latin1');
       await expectCode('invalid_request', call({ body: { misspelt: true } }));
       await expectCode('too_large', call({ body: { text: 'x'.repeat(17_000) } }));
-      await expectCode('unsupported_media_type', call({ headers }));
+      await expectCode('unsupported_media_type', call({ body: latin1 }));
     }
   }
 });

@@ -12,7 +12,7 @@ function manual(limits = {}) {
 }
 
 it('sends what gathered during one call as the next, up to its size', async () => {
-  const { batcher, calls } = manual({ maxSize: 2 });
+  const { batcher, calls } = manual({ maxSize: () => 2 });
   const results = [batcher.add(1)];
   await nextTurn();
   results.push(batcher.add(2), batcher.add(3), batcher.add(4));

@@ -15,8 +15,11 @@ const same = (a: Buffer, b: Buffer): boolean => a.length === b.length && timingS
 export class SessionCookie {
   readonly name: string;
   private readonly pattern: RegExp;
-  /** Saves an HMAC a request. It says who issued an id, and nothing about the session's life. */
-  private readonly signatures = new LRUCache<string, Buffer>({ max: 50_000 });
+  /**
+   * Ids by cookie value, which saves an HMAC a request. It says who issued an id, and nothing about
+   * the session's life. Values are found by a seeded hash, so a near miss takes no longer.
+   */
+  private readonly verified = new LRUCache<string, string>({ max: 50_000 });
 
   constructor(@Inject(SETTINGS) private readonly settings: Settings) {
     this.name = settings.cookie.name;
@@ -25,21 +28,23 @@ export class SessionCookie {
 
   /** The session id in the request's cookie, if one of the secrets signed it. */
   read(request: Request): string | undefined {
-    const value = unescape(this.pattern.exec(request.headers.cookie ?? '')?.[1] ?? '');
+    const raw = this.pattern.exec(request.headers.cookie ?? '')?.[1] ?? '';
+    return this.verified.get(raw) ?? this.verify(raw);
+  }
+
+  private verify(slice: string): string | undefined {
+    // A copy: a cached slice of the header would keep all of the request's cookies alive.
+    const raw = Buffer.from(slice).toString();
+    const value = unescape(raw);
     const dot = value.lastIndexOf('.');
     if (dot < 0 || !value.startsWith('s:')) return undefined;
     const id = value.slice(2, dot);
     const given = Buffer.from(value.slice(dot + 1));
-    const known = this.signatures.get(id);
-    if (known && same(known, given)) return id;
-    for (const secret of this.settings.secrets) {
-      // Not `Buffer.from`: a cached slice of Node's shared pool would keep the whole pool alive.
-      const expected = Buffer.alloc(43, sign(id, secret));
-      if (!same(expected, given)) continue;
-      this.signatures.set(id, expected);
-      return id;
+    if (!this.settings.secrets.some((secret) => same(Buffer.from(sign(id, secret)), given))) {
+      return undefined;
     }
-    return undefined;
+    this.verified.set(raw, id);
+    return id;
   }
 
   attributes(request: Request, maxAgeMs?: number) {

@@ -31,7 +31,9 @@ export function parseDatabaseUrl(url: string): DatabaseAddress {
   const { hostname, port } = new URL(`mysql://${host}`);
   const bareHost = hostname.replace(/^\[|\]$/g, '');
   if (options.includes('ssl=true') && isIP(bareHost)) {
-    throw new Error('needs a host name with ssl=true: mysql2 cannot check a certificate for an IP address');
+    throw new Error(
+      'needs a host name with ssl=true: mysql2 cannot check a certificate for an IP address',
+    );
   }
   const [username = '', ...password] = auth.split(':').map(decodeURIComponent);
   return {

@@ -33,6 +33,8 @@ function answerWhileStarting(request: IncomingMessage, response: ServerResponse)
 
 /** Nest's Express adapter, on a server that can listen before the app has its data stores. */
 export class HttpServer extends ExpressAdapter {
+  /** Adds routes behind the controllers', so that a purchase is not matched against them. */
+  afterRoutes?: () => void;
   private readonly server: Server;
 
   constructor(private readonly app = express()) {
@@ -48,6 +50,11 @@ export class HttpServer extends ExpressAdapter {
   /** Hands requests to the app from now on. */
   serve(): void {
     this.server.off('request', answerWhileStarting).on('request', this.app);
+  }
+
+  override setNotFoundHandler(...args: Parameters<ExpressAdapter['setNotFoundHandler']>): void {
+    this.afterRoutes?.();
+    super.setNotFoundHandler(...args);
   }
 
   override initHttpServer(): void {

@@ -1,6 +1,6 @@
 import { Logger } from '@nestjs/common';
 import type { Sql } from '../../../platform/database/pipeline.js';
-import { Batcher } from '../../../platform/batcher.js';
+import { Batcher, type BatchLimits } from '../../../platform/batcher.js';
 import { isDataError, isDuplicate, type Database } from '../../../platform/database/database.js';
 import { reportTrouble } from '../../../platform/trouble.js';
 import type { FollowUp, Inventory } from '../../inventory/index.js';
@@ -22,8 +22,10 @@ export interface Ledger {
 
 export type Step<Job, Result> = (tx: Sql, ledger: Ledger, jobs: Job[]) => Promise<Work<Result>>;
 
-/** Large enough for a backlog of expiries to keep up while it takes turns with a rush. */
-const LIMITS = { maxSize: 2_000 };
+export interface LaneOptions extends BatchLimits {
+  /** For a step that inserts every order it is not given: the unique key saves looking first. */
+  expectNew: boolean;
+}
 
 const logger = new Logger('Ledger');
 
@@ -40,8 +42,8 @@ const freesTokens = ({ change, settled }: FollowUp): boolean =>
  * not stop the others.
  */
 export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
-  private readonly quick = new Batcher((jobs: Job[]) => this.commit(jobs, 'quick'), LIMITS);
-  private readonly patient = new Batcher((jobs: Job[]) => this.commit(jobs, 'patient'), LIMITS);
+  private readonly quick: Batcher<Job, Result>;
+  private readonly patient: Batcher<Job, Result>;
   /** Jobs in the patient lane, by item. New ones join them, and so keep their order. */
   private readonly contended = new Map<number, number>();
 
@@ -49,9 +51,11 @@ export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
     private readonly database: Database,
     private readonly inventory: Inventory,
     private readonly step: Step<Job, Result>,
-    /** For a step that inserts every order it is not given: the unique key saves looking first. */
-    private readonly options = { expectNew: false },
-  ) {}
+    private readonly options: LaneOptions,
+  ) {
+    this.quick = new Batcher((jobs) => this.commit(jobs, 'quick'), options);
+    this.patient = new Batcher((jobs) => this.commit(jobs, 'patient'), options);
+  }
 
   add(job: Job): Promise<Result> {
     return this.contended.has(job.goodsId) ? this.wait(job) : this.quick.add(job);

@@ -18,6 +18,9 @@ type Job = { goodsId: number; sn: string; command: Command };
 /** Undefined if MySQL has no such order. */
 export type Outcome = { ruling: Ruling; order: Order } | undefined;
 
+/** Batches are large, so that a backlog of expiries keeps up while it takes turns with a rush. */
+const OPTIONS = { expectNew: false, maxSize: () => 2_000 };
+
 const isReleased = ({ order, statusBefore }: OrderLife): boolean =>
   LIVE.includes(statusBefore) && !LIVE.includes(order.status);
 
@@ -44,7 +47,7 @@ export class Lifecycle {
     inventory: Inventory,
     private readonly events: OrderEvents,
   ) {
-    this.lanes = new Lanes(database, inventory, this.record.bind(this));
+    this.lanes = new Lanes(database, inventory, this.record.bind(this), OPTIONS);
   }
 
   apply({ goodsId, sn }: { goodsId: number; sn: string }, command: Command): Promise<Outcome> {

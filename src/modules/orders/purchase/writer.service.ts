@@ -14,6 +14,12 @@ import { admit, wasWrittenAs } from './admission.js';
 /** The order that a reservation's sn now has, or `stale` if the item was reloaded meanwhile. */
 export type Written = Order | 'stale';
 
+/**
+ * A crowd written in one batch would leave this process idle while MySQL works, and the other way
+ * round. In thirds, both are busy. Below 64, each transaction's own cost would outweigh that.
+ */
+const maxSize = (waiting: number): number => Math.min(Math.max(64, Math.ceil(waiting / 3)), 1_000);
+
 /** The one writer of orders: for waiting buyers, for those who poll, and for dead replicas. */
 @Injectable()
 export class Writer {
@@ -24,7 +30,10 @@ export class Writer {
     inventory: Inventory,
     private readonly events: OrderEvents,
   ) {
-    this.lanes = new Lanes(database, inventory, this.record.bind(this), { expectNew: true });
+    this.lanes = new Lanes(database, inventory, this.record.bind(this), {
+      expectNew: true,
+      maxSize,
+    });
   }
 
   /** Resolves after the commit. Safe to repeat; after a failure the reservation is still queued. */

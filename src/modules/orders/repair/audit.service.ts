@@ -30,7 +30,7 @@ export class Audit {
   // One at a time: an audit takes two connections, and many at once could take them all.
   private readonly turns = new Batcher(
     async ([goodsId]: number[]) => [await this.count(goodsId!)],
-    { maxSize: 1, maxWaiting: 100 },
+    { maxSize: () => 1, maxWaiting: 100 },
   );
 
   constructor(
