@@ -22,6 +22,14 @@ const QUIET_START_MS = 5_000;
 /** Background work is safe to cut short, so a frozen store is not waited for. */
 const CLOSE_LIMIT_MS = 2_000;
 
+const V8_FLAGS = [
+  // V8 would take a batch of requests that outlives one collection for long-lived data, and put
+  // every later one in the old generation. That costs 100 MB and a tenth of the speed.
+  '--no-allocation-site-pretenuring',
+  // Each young collection copies all the requests in flight, so none should run before it must.
+  '--no-minor-gc-task',
+];
+
 const logger = new Logger('Replica');
 
 async function createApp(config: Config, server: HttpServer): Promise<NestExpressApplication> {
@@ -50,9 +58,7 @@ async function stop(app: NestExpressApplication): Promise<void> {
 
 /** Starts one replica, and resolves once it is ready. SIGTERM and SIGINT drain and stop it. */
 export async function startReplica(config: Config): Promise<void> {
-  // V8 takes a batch of requests that outlives one collection for long-lived data, and then
-  // allocates every later one in the old generation. That costs 100 MB and a tenth of the speed.
-  setFlagsFromString('--no-allocation-site-pretenuring');
+  for (const flag of V8_FLAGS) setFlagsFromString(flag);
   Logger.overrideLogger(new ReplicaLogger(config.logFormat, config.instanceId));
   let app: NestExpressApplication | undefined;
   let stopping: Promise<void> | undefined;

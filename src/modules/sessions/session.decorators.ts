@@ -1,5 +1,6 @@
 import { createParamDecorator, SetMetadata, type ExecutionContext } from '@nestjs/common';
 import type { Request } from 'express';
+import type { UserKey } from './session.data.js';
 import type { StoredSession } from './session.repository.js';
 
 export const RATE_LIMIT = Symbol('rate limit');
@@ -7,20 +8,23 @@ export const IDENTITY = Symbol('identity');
 
 export type GuardedRequest = Request & { [IDENTITY]?: StoredSession };
 
-function identityOf(context: ExecutionContext): StoredSession {
-  const identity = context.getArgByIndex<GuardedRequest>(0)[IDENTITY];
+function identityOf(request: GuardedRequest): StoredSession {
+  const identity = request[IDENTITY];
   if (!identity) throw new Error('@UserId() and @SessionValue() need @UseGuards(SessionGuard)');
   return identity;
 }
 
-/** The id that was given to `SessionService.login`. */
-export const UserId = createParamDecorator(
-  (_data: unknown, context: ExecutionContext) => identityOf(context).userId,
+/** The id that was given to `SessionService.login`, on a request that the guard admitted. */
+export const userIdOf = (request: Request): UserKey => identityOf(request).userId!;
+
+/** The same, as a parameter. */
+export const UserId = createParamDecorator((_data: unknown, context: ExecutionContext) =>
+  userIdOf(context.getArgByIndex(0)),
 );
 
 /** One field of the session, to read. */
 export const SessionValue = createParamDecorator(
-  (name: string, context: ExecutionContext) => identityOf(context).fields[name],
+  (name: string, context: ExecutionContext) => identityOf(context.getArgByIndex(0)).fields[name],
 );
 
 /** Counts each call of a guarded route against one of the module's `rateLimits`. */

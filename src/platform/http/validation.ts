@@ -20,6 +20,13 @@ export function invalid(issues: readonly Issue[]): Problem {
 /** Checks each parameter that declares a schema, as in `@Body({ schema })`. */
 export const validationPipe = new StandardSchemaValidationPipe({ exceptionFactory: invalid });
 
+/** What the pipe does, for a handler to call. */
+export function parse<Output>(schema: z.ZodType<Output>, value: unknown): Output {
+  const result = schema.safeParse(value);
+  if (!result.success) throw invalid(result.error.issues);
+  return result.data;
+}
+
 /** A JSON body. Unknown fields are refused, so that a misspelt one is not silently dropped. */
 export const body = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.strictObject(shape, {

@@ -1,13 +1,13 @@
-import { Body, Controller, Post, Req, Res, UseGuards } from '@nestjs/common';
-import { ApiCookieAuth, ApiHeader, ApiTags } from '@nestjs/swagger';
+import { Controller, Post, Req, Res, UseGuards } from '@nestjs/common';
+import { ApiBody, ApiCookieAuth, ApiHeader, ApiTags, type SchemaObject } from '@nestjs/swagger';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { Documented } from '../../../platform/http/documented.js';
 import { sendProblem } from '../../../platform/http/problem.filter.js';
 import { sendJson } from '../../../platform/http/send.js';
-import { body } from '../../../platform/http/validation.js';
+import { body, parse } from '../../../platform/http/validation.js';
 import { Problem } from '../../../platform/problem.js';
-import { RateLimited, SessionGuard, UserId } from '../../sessions/index.js';
+import { RateLimited, SessionGuard, userIdOf } from '../../sessions/index.js';
 import { ApiIdempotencyKey, idempotencyKeyOf } from '../idempotency-key.js';
 import { orderSchema, snParam, toOrderView } from '../order.dto.js';
 import { PurchaseService, type Purchase } from './purchase.service.js';
@@ -46,6 +46,9 @@ export class PurchaseController {
   @Post()
   @UseGuards(SessionGuard)
   @RateLimited('purchase')
+  @ApiBody({
+    schema: z.toJSONSchema(purchaseSchema, { io: 'input', target: 'openapi-3.0' }) as SchemaObject,
+  })
   @ApiIdempotencyKey()
   @ApiHeader({
     name: 'Prefer',
@@ -66,12 +69,10 @@ export class PurchaseController {
     'rate_limited',
     'busy',
   )
-  async buy(
-    @UserId() userId: number,
-    @Body({ schema: purchaseSchema }) { goodsId, quantity }: z.infer<typeof purchaseSchema>,
-    @Req() request: Request,
-    @Res() response: Response,
-  ): Promise<void> {
+  // Nest runs every other kind of parameter through its asynchronous pipes, at 5% of a purchase.
+  async buy(@Req() request: Request, @Res() response: Response): Promise<void> {
+    const { goodsId, quantity } = parse(purchaseSchema, request.body);
+    const userId = userIdOf(request) as number;
     const key = idempotencyKeyOf(request);
     const respondAsync = RESPOND_ASYNC.test(String(request.headers.prefer));
     reply(

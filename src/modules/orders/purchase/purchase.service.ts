@@ -124,11 +124,13 @@ export class PurchaseService {
     return 'stale';
   }
 
-  private async answerWith(attempt: Attempt, order: Order): Promise<Purchase> {
+  private answerWith(attempt: Attempt, order: Order): Purchase | Promise<Purchase> {
     if (order.quantity !== attempt.quantity) return MISMATCH;
-    if (!order.rejectionCode) return { kind: 'ordered', order };
-    const { item } = await this.probe.find(attempt);
-    const stock = { available: item?.stockAvail ?? 0, held: item?.held ?? 0 };
-    return { kind: 'refused', reason: order.rejectionCode, stock };
+    const reason = order.rejectionCode;
+    if (!reason) return { kind: 'ordered', order };
+    return this.probe.find(attempt).then(({ item }) => {
+      const stock = { available: item?.stockAvail ?? 0, held: item?.held ?? 0 };
+      return { kind: 'refused', reason, stock };
+    });
   }
 }
