@@ -32,7 +32,6 @@ const PROGRAMS = {
     brew: 'docker-compose',
     apt: 'docker-compose',
   },
-  wrk: { commands: ['wrk'], brew: 'wrk', apt: 'wrk' },
   chromium: {
     commands: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
     brew: 'google-chrome',
@@ -40,7 +39,7 @@ const PROGRAMS = {
   },
 } satisfies Record<string, Program>;
 
-export type ProgramName = keyof typeof PROGRAMS;
+type ProgramName = keyof typeof PROGRAMS;
 
 /** Where packages put programs that are not on an ordinary user's PATH. */
 const BEYOND_PATH = ['/usr/sbin', '/Applications/Google Chrome.app/Contents/MacOS'];
@@ -54,7 +53,9 @@ function find(commands: string[], ...folders: string[]): string | undefined {
 export async function provide(name: ProgramName): Promise<string> {
   const program: Program = PROGRAMS[name];
   const prefix = resolve(HOME, 'tools', name);
-  const locate = () => find(program.commands, join(prefix, 'bin'), ...BEYOND_PATH);
+  // sbin first: conda-forge's bin/nginx is a wrapper that fails in a path with a space.
+  const folders = [join(prefix, 'sbin'), join(prefix, 'bin'), ...BEYOND_PATH];
+  const locate = () => find(program.commands, ...folders);
   if (!locate()) await install(program, prefix);
   const path = locate();
   if (!path) throw missing(program);
