@@ -12,15 +12,15 @@ export function newSecrets() {
   return { ADMIN_TOKEN: newSecret(), SESSION_SECRET: newSecret(), SSO_SECRET: newSecret() };
 }
 
-/** The secrets of this folder. One that the file lacks is generated and added to it. */
+/** The secrets of this folder. One that the file lacks or leaves blank is generated and added to it. */
 export async function keptSecrets() {
   await makeHome();
   await appendFile(SECRETS_FILE, '', { mode: 0o600 });
   const text = await readFile(SECRETS_FILE, 'utf8');
   const kept = parseEnv(text);
   const fresh = { ...newSecrets(), REDIS_PASSWORD: newSecret(), MYSQL_PASSWORD: newSecret() };
-  const added = Object.entries(fresh).filter(([name]) => !(name in kept));
+  const added = Object.entries(fresh).filter(([name]) => !kept[name]?.trim());
   const lines = added.map(([name, value]) => `${name}=${value}\n`).join('');
   await appendFile(SECRETS_FILE, /[^\n]$/.test(text) ? `\n${lines}` : lines);
-  return { ...fresh, ...kept };
+  return { ...fresh, ...kept, ...Object.fromEntries(added) };
 }
