@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { ApiClient, findTarget, missingSecret } from './api.client.js';
+import { interruption } from './interruption.js';
 import { upTo, urlOption } from './options.js';
 import { buy, signOn, type Plan } from './rush/crowd.js';
 import { findDiscrepancy, printReport, settledAudit } from './rush/report.js';
@@ -25,20 +26,35 @@ async function rush(plan: Plan & { url?: URL; stock: number; limit?: number }): 
   const api = new ApiClient(target);
   if (!target.ssoSecret) throw missingSecret('SSO_SECRET');
   const cookies = await signOn(api, target.ssoSecret, plan);
+  const interrupted = interruption();
   const { id } = await api.admin<{ id: number }>('POST', '/api/admin/goods', {
     title: 'Rehearsal (seckill rush)',
     stock: plan.stock,
     perUserLimit: plan.limit,
   });
   console.log(`${plan.buyers} buyers rush ${plan.stock} units of item ${id} at ${target.url}`);
+  const giveUp = () => Promise.reject(new Error('The rehearsal was interrupted.'));
+  try {
+    await Promise.race([rehearse(api, id, cookies, plan), interrupted.then(giveUp)]);
+  } finally {
+    await endSale(api, id);
+  }
+}
+
+/** Units that are left over must not stay on sale to real buyers. */
+async function endSale(api: ApiClient, id: number): Promise<void> {
+  try {
+    const { serverTime } = await api.admin<{ serverTime: string }>('GET', `/api/goods/${id}`);
+    await api.admin('PATCH', `/api/admin/goods/${id}`, { endsAt: serverTime });
+  } catch (cause) {
+    throw new Error(`Item ${id} may still be on sale. ${(cause as Error).message}`, { cause });
+  }
+}
+
+async function rehearse(api: ApiClient, id: number, cookies: string[], plan: Plan): Promise<void> {
   const results = await buy(api, id, cookies, plan);
   printReport(results);
-
   const audit = await settledAudit(api, id);
-  // Units that are left over must not stay on sale to real buyers.
-  const { serverTime } = await api.admin<{ serverTime: string }>('GET', `/api/goods/${id}`);
-  await api.admin('PATCH', `/api/admin/goods/${id}`, { endsAt: serverTime });
-
   const { stock, ordered, stockAvail, queued, tokens } = audit;
   console.log(
     `Audit     stock ${stock}, ordered ${ordered}, left ${stockAvail}, queued ${queued}, tokens ${tokens}\n`,

@@ -1,7 +1,8 @@
 import { Command, Option } from 'commander';
-import { Stack, type StackOptions } from './stack.js';
+import { interruption } from './interruption.js';
 import { SECRETS_FILE } from './local/index.js';
 import { upTo } from './options.js';
+import { Stack, type StackOptions } from './stack.js';
 
 const RUSH_BY_LAUNCHER: Record<string, string> = { start: 'npm run rush', npx: 'npx seckill rush' };
 
@@ -24,10 +25,7 @@ export const upCommand = new Command('up')
 
 async function up(options: StackOptions): Promise<void> {
   const stack = new Stack(options);
-  const interrupted = new Promise((resolve) => {
-    // The listeners stay: npm passes Ctrl-C on, so it arrives twice.
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
-  });
+  const interrupted = interruption();
   const run = async () => {
     await stack.start();
     welcome(stack, options);

@@ -1,5 +1,5 @@
 import { findDiscrepancy } from '../../src/cli/rush/report.js';
-import { seckill, startCluster, tempDir, type Cluster } from '../support/index.js';
+import { seckill, startCluster, tempDir, until, type Cluster } from '../support/index.js';
 
 const cwd = tempDir().path;
 let cluster: Cluster;
@@ -21,6 +21,17 @@ describe('seckill rush', () => {
     expect(exitCode).toBe(0);
     const id = /of item (\d+)/.exec(stdout)![1];
     expect((await cluster.guest().get(`/api/goods/${id}`)).body.state).toBe('ended');
+  });
+
+  it('takes its item off sale when it is interrupted', async () => {
+    const rush = run('rush --buyers 100 --stock 100000 --attempts 1000 --concurrency 1');
+    let output = '';
+    rush.stdout.on('data', (chunk) => (output += chunk));
+    const [, id] = await until(() => /of item (\d+)/.exec(output));
+    rush.kill('SIGINT');
+    const { stderr, exitCode } = await rush;
+    expect((await cluster.guest().get(`/api/goods/${id}`)).body.state).toBe('ended');
+    expect([stderr, exitCode]).toEqual([expect.stringContaining('interrupted'), 1]);
   });
 
   it.each(['ADMIN_TOKEN', 'SSO_SECRET'])('names a wrong %s', async (name) => {
