@@ -42,6 +42,11 @@ it('lets a newcomer register, buy and cancel with the keyboard alone', async () 
   await shows(card, '10 of 10 left');
 });
 
+it('shows a price that has no currency', async () => {
+  const sale = await site.cluster.openSale({ title: 'Points', unitPrice: 129_900 });
+  await shows(cardOf(await site.open('/'), sale), /^1,299\.00$/);
+});
+
 it('follows the stock live, and shows both replicas answering one session', async () => {
   const sale = await site.cluster.openSale({ title: 'Live', stock: 3, perUserLimit: 1 });
   const page = await site.open('/', { as: await site.cluster.buyer() });

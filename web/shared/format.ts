@@ -4,15 +4,14 @@ import { common } from './texts.js';
 
 export const formatCount = (count: number): string => count.toLocaleString(language);
 
+/** An amount with no currency is a plain number with two decimals, as in the console's form. */
 export function formatMoney(minorUnits: number | null, currency: string | null): string {
-  if (minorUnits === null || !currency) return '';
-  const minimumFractionDigits = decimalsOf(currency);
+  if (minorUnits === null) return '';
   const format = new Intl.NumberFormat(language, {
-    style: 'currency',
-    currency,
-    minimumFractionDigits,
+    ...(currency && { style: 'currency', currency }),
+    minimumFractionDigits: decimalsOf(currency ?? ''),
   });
-  return format.format(toDecimal(minorUnits, currency) as `${number}`);
+  return format.format(toDecimal(minorUnits, currency ?? '') as `${number}`);
 }
 
 export const formatTime = (time: string): string =>
