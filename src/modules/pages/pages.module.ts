@@ -1,6 +1,7 @@
-import { Module, type OnModuleInit } from '@nestjs/common';
+import { Logger, Module, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import express, { type Express, type Response } from 'express';
+import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('../../web/', import.meta.url));
@@ -30,6 +31,9 @@ export class PagesModule implements OnModuleInit {
 
   /** Nest has added the API's routes by now, so a request for one of them never gets this far. */
   onModuleInit(): void {
+    if (!existsSync(root)) {
+      return new Logger('Pages').warn('The pages are not built. `npm run build` builds them.');
+    }
     const app = this.host.httpAdapter.getInstance<Express>();
     for (const [path, file] of Object.entries({ '/': 'storefront', '/admin': 'console' })) {
       app.get(path, (_, response) => response.sendFile(`${file}.html`, { root, headers: HEADERS }));
