@@ -152,6 +152,20 @@ describe('the queue on one node', () => {
     expect(await locks.withLock(key, () => 'ran', { waitMs: 15_000 })).toBe('ran');
   });
 
+  it('ends the wait when every grant arrives after its lease has run out', async () => {
+    const waiting = failure(locks.acquire(key, { ttlMs: 50, waitMs: 100 }));
+    let turns = 0;
+    let next: NodeJS.Immediate;
+    const lag = () => {
+      stall(60);
+      if (++turns < 50) next = setImmediate(lag);
+    };
+    lag();
+    const outcome = await waiting;
+    clearImmediate(next!);
+    expect(outcome).toMatchObject({ code: 'unavailable' });
+  });
+
   it('keeps fences rising when the clock is behind the last one', async () => {
     const ahead = (Date.now() + 3_600_000) * 1_000;
     await nodes[0].client().set('lock:fence', ahead);

@@ -75,8 +75,7 @@ export class Party implements Asker {
       this.askedAt = undefined;
       this.answered = true;
       if (fence) return this.hold(fence, askedAt);
-      const now = performance.now();
-      for (const waiter of this.waiters.filter(({ wish }) => wish.deadline <= now)) waiter.expire();
+      this.expireOverdue();
       if (this.waiters.length > 0 && !this.offered) await this.rest();
     }
     await this.end(queue || this.trouble !== undefined);
@@ -88,6 +87,11 @@ export class Party implements Asker {
     const working = this.holder !== undefined;
     this.holder?.lose(new LockLostError(this.claim.key, error));
     await this.end(!working);
+  }
+
+  private expireOverdue(): void {
+    const now = performance.now();
+    for (const waiter of this.waiters.filter(({ wish }) => wish.deadline <= now)) waiter.expire();
   }
 
   private rest(): Promise<void> {
@@ -105,6 +109,8 @@ export class Party implements Asker {
     if (this.ended) return;
     this.lease = new Lease(this.store, this.claim, askedAt, (error) => {
       this.holder?.lose(error);
+      // Where every grant comes too late to be used, they would otherwise ask again for ever.
+      this.expireOverdue();
       // The lock is left to run out, which gives a holder that is still working time to stop.
       void this.end(this.holder === undefined);
     });
