@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { LockBusyError, type LockService } from '../../src/modules/locking/index.js';
-import { connect, failure, gate, LONG, newKey, useNodes } from './support.js';
+import { LockBusyError, LockLostError, type LockService } from '../../src/modules/locking/index.js';
+import { connect, failure, gate, LONG, newKey, stall, useNodes } from './support.js';
 
 describe.each([1, 3])('nested calls on %i node(s)', (size) => {
   const { options } = useNodes(size);
@@ -89,6 +89,16 @@ describe.each([1, 3])('nested calls on %i node(s)', (size) => {
     const next = locks.withLock(key, (lock) => lock.fence);
     await first.release();
     expect(await next).toBeGreaterThan(await widening);
+  });
+
+  it('are refused a lock that has been lost', async () => {
+    let nested: unknown;
+    const work = async () => {
+      stall(500);
+      nested = await failure(locks.acquire(key));
+    };
+    await failure(locks.withLock(key, work, { ttlMs: 500 }));
+    expect(nested).toBeInstanceOf(LockLostError);
   });
 
   it('pass an error on, and free the lock', async () => {

@@ -34,7 +34,6 @@ function nullIfBusy(error: unknown): null {
 async function runAndRelease<T>(lock: Lock, work: Work<T>): Promise<T> {
   let result: T;
   try {
-    if (lock.lost) throw lock.lost;
     result = await work(lock);
   } finally {
     await lock.release();
@@ -152,6 +151,8 @@ export class LockService implements OnApplicationShutdown {
         for (let lender; !hold && (lender = holdOf(key, scope));) hold = await lender.lend(wish);
         holds.push(hold ?? new Hold(key, await this.lobby.wait(key, wish)));
       }
+      // An enclosing call's key, or one held while the next was awaited, may be gone already.
+      for (const { grant } of holds) if (grant.lost) throw grant.lost;
       this.onWait?.(performance.now() - startedAt);
     } catch (error) {
       for (const hold of holds) void hold.close();
