@@ -1,6 +1,6 @@
 import { OptimisticConflictError } from '../../src/modules/locking/index.js';
 import { until } from '../support/index.js';
-import { connect, newKey, useNodes } from './support.js';
+import { connect, failure, newKey, useNodes } from './support.js';
 
 describe('optimistic updates', () => {
   const { nodes, options } = useNodes(1);
@@ -53,6 +53,19 @@ describe('optimistic updates', () => {
     await nodes[0].client().set(key, 'text');
     const work = (_redis, multi) => void multi.lpush(key, 'x');
     await expect(locks.optimistic(newKey(), work, { attempts: 1 })).rejects.toThrow('WRONGTYPE');
+  });
+
+  it('refuse a callback that commits by itself, and write nothing', async () => {
+    const [key, locks] = [newKey(), await connect(options())];
+    const outcome = await failure(locks.optimistic(key, (_redis, multi) => multi.incr(key).exec()));
+    expect(await nodes[0].client().get(key)).toBeNull();
+    expect(outcome.message).toContain('must not call exec');
+  });
+
+  it('say unavailable when Redis stops under a read of the callback', async () => {
+    const [key, locks] = [newKey(), await connect(options())];
+    const work = (redis) => nodes[0].kill().then(() => redis.get(key));
+    await expect(locks.optimistic(key, work)).rejects.toMatchObject({ code: 'unavailable' });
   });
 
   it.each(['kill', 'freeze'] as const)('say unavailable after a %s of Redis', async (fault) => {

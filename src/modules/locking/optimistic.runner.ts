@@ -11,6 +11,21 @@ const MAX_CONNECTIONS = 256;
 const MAX_IDLE = 8;
 const MAX_BACKOFF_MS = 200;
 
+/** ioredis would send the writes again at the second `exec`, with no WATCH left to check them. */
+function refuseExec(): never {
+  throw new TypeError('The callback of optimistic() must not call exec(): it is committed for you');
+}
+
+/** A read that fails because Redis has gone is an outage, not the callback's own error. */
+async function runWork<T>(work: OptimisticWork<T>, redis: Redis, multi: ChainableCommander) {
+  try {
+    return await work(redis, multi);
+  } catch (error) {
+    await redis.ping().catch(() => unavailable(error));
+    throw error;
+  }
+}
+
 /** WATCH, MULTI and EXEC. WATCH belongs to a connection, so no two attempts ever share one. */
 export class OptimisticRunner {
   private readonly connections = new Set<Redis>();
@@ -40,8 +55,10 @@ export class OptimisticRunner {
       await opened(redis).catch(unavailable);
       await redis.watch(keys).catch(unavailable);
       const multi = redis.multi();
-      const result = await work(redis, multi);
-      const replies = await multi.exec().catch((error: Error) => {
+      const commit = multi.exec.bind(multi);
+      multi.exec = refuseExec;
+      const result = await runWork(work, redis, multi);
+      const replies = await commit().catch((error: Error) => {
         throw error.name === 'ReplyError' ? error : unavailable(error);
       });
       reusable = this.idle.size < MAX_IDLE;
