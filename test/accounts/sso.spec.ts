@@ -48,7 +48,7 @@ it('makes one user of a new sub that reaches both replicas at once', async () =>
 
 it('takes a token of exactly an hour from a shop whose clock is a little ahead', async () => {
   const iat = now() + 20;
-  expect((await signOn(await sign({ iat, exp: iat + 3600 }))).status).toBe(200);
+  expect((await signOn(await sign({ iat, nbf: iat, exp: iat + 3600 }))).status).toBe(200);
 });
 
 it.each([

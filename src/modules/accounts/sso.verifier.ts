@@ -32,12 +32,15 @@ export class SsoVerifier {
       algorithms: ['HS256'],
       audience: 'seckill',
       requiredClaims: ['sub', 'exp'],
+      // For `nbf`, which some libraries set to the time of signing. Expiry is held to exactly below.
+      clockTolerance: CLOCK_LEAD_SECONDS,
     }).catch((error: unknown) => {
       if (error instanceof errors.JOSEError) refuse(error.message);
       throw error;
     });
     const now = Date.now() / 1000;
     const { sub, exp = Infinity, iat = now, name } = payload;
+    if (exp <= now) refuse('it has expired');
     if (exp - Math.min(iat, now + CLOCK_LEAD_SECONDS) > MAX_LIFE_SECONDS) {
       refuse('it lasts over an hour');
     }
