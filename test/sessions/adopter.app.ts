@@ -9,6 +9,7 @@ import {
   Param,
   Post,
   Req,
+  Res,
   UseGuards,
 } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -64,6 +65,15 @@ class AppController {
   @Post('session/:method')
   call(@Req() request: any, @Param('method') method: string) {
     return new Promise((resolve) => request.session[method](resolve));
+  }
+
+  /** As a stream of events would, it reloads its session long after its headers have gone. */
+  @Get('stream')
+  async stream(@Req() request: any, @Res() response: any) {
+    response.flushHeaders();
+    await new Promise<void>((resolve) => this.held.push(resolve));
+    await new Promise((resolve) => request.session.reload(resolve));
+    response.end();
   }
 
   @Get('held')

@@ -128,6 +128,16 @@ it("keeps express-session's own methods working", async () => {
   expect(await redis.client(5).exists(keyOf(user))).toBe(0);
 });
 
+it('reloads a session that is due for renewal after the headers have gone', async () => {
+  const user = await logIn(11);
+  const streaming = user.get('/stream');
+  await whenHeld(a, 1);
+  await redis.client(5).expire(keyOf(user), 100);
+  await release(a);
+  await streaming;
+  expect((await user.get('/me')).body).toEqual({ id: 11 });
+});
+
 it('answers 429 with Retry-After past a named limit', async () => {
   const user = await logIn(6);
   const refused = await until(async () => {

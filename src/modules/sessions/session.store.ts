@@ -55,7 +55,10 @@ export class SessionStore extends RedisStore {
     const session = super.createSession(request, data);
     this.snapshots.set(session, snapshotOf(session));
     const renewedForMs = this.renewals.get(data);
-    if (renewedForMs) this.cookie.renew(request, session.id, renewedForMs);
+    // A stream or a socket may `reload` long after its headers have gone.
+    if (renewedForMs && request.res?.headersSent === false) {
+      this.cookie.renew(request, session.id, renewedForMs);
+    }
     return session;
   }
 
