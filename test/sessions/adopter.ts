@@ -22,7 +22,10 @@ export async function startAdopter(options: Partial<SessionsOptions>): Promise<D
     program: process.execPath,
     args: ['--input-type=module', '--eval', code],
     dir: fileURLToPath(new URL('../..', import.meta.url)),
-    env: { PORT: String(port), OPTIONS: JSON.stringify({ secrets: [SECRET], ...options }) },
+    env: {
+      PORT: String(port),
+      OPTIONS: JSON.stringify({ secrets: [SECRET], rateLimits: { search: 0 }, ...options }),
+    },
     isReady: (output) => output.includes('listening'),
   }).start();
 }

@@ -1,7 +1,8 @@
 import { ConfigurableModuleBuilder, Global, Inject, Module } from '@nestjs/common';
 import type { NestModule } from '@nestjs/common';
-import { HttpAdapterHost } from '@nestjs/core';
+import { DiscoveryModule, HttpAdapterHost } from '@nestjs/core';
 import { connectRedis } from '../../platform/redis/connection.js';
+import { RateLimitCheck } from './rate-limit.check.js';
 import { SessionCookie } from './session.cookie.js';
 import { SessionRepository } from './session.repository.js';
 import { SessionService } from './session.service.js';
@@ -20,12 +21,14 @@ async function openRepository(settings: Settings): Promise<SessionRepository> {
 
 @Global()
 @Module({
+  imports: [DiscoveryModule],
   providers: [
     { provide: SETTINGS, inject: [MODULE_OPTIONS_TOKEN], useFactory: toSettings },
     { provide: SessionRepository, inject: [SETTINGS], useFactory: openRepository },
     SessionCookie,
     SessionStore,
     SessionService,
+    RateLimitCheck,
   ],
   exports: [SessionService],
 })
