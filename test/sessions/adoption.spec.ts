@@ -26,6 +26,8 @@ async function adopter(options: object) {
   return app;
 }
 
+const AS_PLAIN = { keyPrefix: 'shop:', cookie: { name: 'sid' }, userIdPath: 'passport.user' };
+
 /** What the app ran before it adopted the module. */
 async function startPlainApp() {
   const store = new RedisStore({ client: redis.client(2), prefix: 'shop:' });
@@ -50,12 +52,7 @@ async function contextWith(options: any) {
 
 it("keeps plain connect-redis's users logged in, and its app able to read new sessions", async () => {
   const plain = await startPlainApp();
-  const app = await adopter({
-    url: `${redis.url}/2`,
-    keyPrefix: 'shop:',
-    cookie: { name: 'sid' },
-    userIdPath: 'passport.user',
-  });
+  const app = await adopter({ ...AS_PLAIN, url: `${redis.url}/2` });
   const old = new Client(plain.url);
   await old.post('/login');
   expect((await old.via(app).get('/me')).body).toEqual({ id: 'u-1' });
@@ -72,6 +69,22 @@ it("keeps plain connect-redis's users logged in, and its app able to read new se
 
   await fresh.delete('/sessions');
   expect((await old.via(app).get('/me')).status).toBe(401);
+});
+
+it("revokes plain connect-redis's sessions that it has not seen yet", async () => {
+  const plain = await startPlainApp();
+  const app = await adopter({ ...AS_PLAIN, url: `${redis.url}/2` });
+  await redis.client(2).flushdb();
+  const [dormant, owner] = [new Client(plain.url), new Client(plain.url)];
+  await Promise.all([dormant.post('/login'), owner.post('/login')]);
+  await owner.via(app).delete('/sessions');
+  expect((await dormant.via(app).get('/me')).status).toBe(401);
+  expect((await dormant.get('/session')).body.passport).toBeUndefined();
+
+  await owner.via(app).post('/login', { id: 'u-1' });
+  expect((await owner.via(app).get('/me')).status).toBe(200);
+  expect((await owner.via(app).get('/ids')).body).toHaveLength(1);
+  expect(await redis.client(2).ttl('shop:user:u-1:revoked')).toBeGreaterThan(0);
 });
 
 it('opens req.session on demand where everyRoute is off', async () => {
@@ -92,11 +105,12 @@ it('uses a lent client with its own key prefix, and leaves it open', async () =>
   const app = await contextWith({ client, secrets: [SECRET] });
   expect(await app.get(SessionService).revoke(9)).toBe(1);
   await app.close();
-  expect(await client.dbsize()).toBe(0);
+  expect(await client.keys('*')).toEqual(['app:sess-user:9:revoked']);
 });
 
 it.each([
   [{ url: undefined, secrets: [SECRET] }, /either url or client/],
+  [{ url: undefined, client: { get() {} }, secrets: [SECRET] }, /ioredis client/],
   [{ secrets: [] }, /secrets/],
   [{ secrets: [SECRET], idleSeconds: 0 }, /idleSeconds/],
   [{ secrets: [SECRET], idleSecs: 5 }, /idleSecs/],

@@ -91,7 +91,8 @@ export class SessionRepository implements OnApplicationShutdown {
   }
 
   endAll(userId: UserKey, keepId = ''): Promise<number> {
-    return bounded(endAll(this.redis, this.keysOf(userId), [keepId]));
+    const args = [keepId, this.settings.lifetimeSeconds * 1000];
+    return bounded(endAll(this.redis, this.keysOf(userId), args));
   }
 
   async ping(): Promise<void> {

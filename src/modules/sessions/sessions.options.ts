@@ -30,10 +30,15 @@ export interface SessionsOptions {
 
 const positive = z.int().min(1);
 
+// Not `instanceof`: the app may have its own copy of ioredis.
+const isIoredis = (client: unknown): boolean => (client as Redis | null)?.isCluster === false;
+
 const schema = z
   .strictObject({
     url: z.string().optional(),
-    client: z.custom<Redis>().optional(),
+    client: z
+      .custom<Redis>(isIoredis, 'must be an ioredis client, and no Cluster client')
+      .optional(),
     secrets: z.tuple([z.string().min(1)], z.string().min(1)),
     idleSeconds: positive.default(2 * 3600),
     lifetimeSeconds: positive.default(7 * 86_400),

@@ -29,6 +29,15 @@ local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local since, was = string.match(stored, '^{"_meta":{"since":(%d+),"user":"([^"]*)"')
 local user = ARGV[5] == '=' and (was or '') or ARGV[5]
+local index = KEYS[2] .. user
+-- A session from plain connect-redis is not adopted if its user's sessions were revoked meanwhile.
+if ARGV[2] == 'update' and not was and user ~= '' and redis.call('HEXISTS', index, id) == 0 then
+  local spared = redis.call('GET', index .. ':revoked')
+  if spared and spared ~= id then
+    redis.call('DEL', key)
+    return 0
+  end
+end
 if user ~= was then since = now end
 local ttl = math.min(idle, since + lifetime - now)
 if ttl <= 0 then return 0 end
@@ -49,7 +58,6 @@ redis.call('SET', key, '{' .. table.concat(parts, ',') .. '}', 'PX', ttl)
 
 if was and was ~= user then redis.call('HDEL', KEYS[2] .. was, id) end
 if user == '' then return 1 end
-local index = KEYS[2] .. user
 if user == was then
   redis.call('PEXPIRE', index, ttl, 'GT')
   return 1
