@@ -91,4 +91,13 @@ it('leaves nothing of a finished sale in Redis, and still knows its keys', async
   expect((await cluster.admin.post(`/api/admin/orders/${order.sn}/cancel`)).status).toBe(200);
   expect(await sale.audit()).toMatchObject({ balanced: true, tokens: 0, stockAvail: 10 });
   expect(await keys()).toEqual([]);
+
+  await edit(sale, { title: 'Renamed' });
+  expect(await sale.audit()).toMatchObject({ balanced: true, tokens: 0 });
+
+  // As after a restart from an older snapshot.
+  await cluster.redis.client().hset(`{goods_avail_${sale.id}}:sale`, 'epoch', 'old');
+  await cluster.redis.client().rpush(`goods_avail_${sale.id}`, 1);
+  await cluster.redis.restart();
+  await until(async () => (await keys()).length === 0);
 });

@@ -38,6 +38,18 @@ it('holds units until they are paid for, at the price of the purchase', async ()
   expect((await ann.post(`/api/orders/${sn}/cancel`)).body.code).toBe('invalid_state');
 });
 
+it('says that units may return while they are still queued, and starts the window when written', async () => {
+  const sale = await cluster.openSale({ stock: 1, paymentWindowSeconds: 600 });
+  const release = await holdRow(cluster, sale.id);
+  const { body: queued } = await sale.buy(ann, { async: true });
+  expect((await sale.buy(bob)).body).toMatchObject({ code: 'sold_out', mayReturn: true });
+  expect((await bob.get(`/api/goods/${sale.id}`)).body.mayReturn).toBe(true);
+  const releasedAtMs = Date.now();
+  await release();
+  const payBy = await until(async () => (await read(queued.sn)).payBy);
+  expect(Date.parse(payBy)).toBeGreaterThanOrEqual(releasedAtMs + 600_000);
+});
+
 it("returns an unpaid order's units and its buyer's allowance", async () => {
   const { sale, sn } = await hold({ paymentWindowSeconds: 1, perUserLimit: 1 });
   await until(async () => (await read(sn)).status === 'expired');

@@ -1,5 +1,5 @@
 import { until, type Client } from '../support/index.js';
-import { holdRow, ordersOf, useCluster } from './support.js';
+import { holdRow, ordersOf, times, useCluster } from './support.js';
 
 const cluster = useCluster({
   env: (index) => ({ TZ: ['America/Los_Angeles', 'Asia/Tokyo'][index] }),
@@ -83,6 +83,8 @@ describe('Idempotency-Key', () => {
     const first = await sale.buy(ann, { key: 'k' });
     await until(() => cluster.redis.client().del(`{goods_avail_${sale.id}}:written`));
     expect((await sale.buy(ann, { key: 'k' })).body).toEqual(first.body);
+    await cluster.redis.client().del(`{goods_avail_${sale.id}}:written`);
+    expect((await sale.buy(ann, { key: 'k', quantity: 2, async: true })).status).toBe(422);
     expect(await sale.expectBalanced()).toMatchObject({ ordered: 1 });
   });
 
@@ -117,13 +119,20 @@ describe('the queue', () => {
     expect(await written(headers.location)).toMatchObject({ status: 'confirmed', rank: 1 });
   });
 
-  it('sells other items while one row is stuck', async () => {
-    const [stuck, free] = [await cluster.openSale(), await cluster.openSale()];
-    const release = await holdRow(cluster, stuck.id);
-    const buyer = ann.via(cluster.replicas[0]);
-    const replies = await Promise.all([stuck.buy(buyer), free.buy(buyer)]);
-    await release();
-    expect(replies.map(({ status }) => status)).toEqual([202, 201]);
+  it.each([1, 5])('sells another busy item while %i rows are stuck', async (count) => {
+    const [free, ...stuck] = await times(count + 1, () => cluster.openSale({ stock: 1_000 }));
+    const releases = await Promise.all(stuck.map(({ id }) => holdRow(cluster, id)));
+    const buyers = cluster.replicas.map((replica) => ann.via(replica));
+    const waiting = Promise.all(stuck.map((sale) => sale.rush({ buyers })));
+    // Two replicas that sell one item contend for its row, as if it were stuck for a moment.
+    const crowd = buyers.flatMap((buyer) => Array(4).fill(buyer));
+    const rounds = [];
+    while (rounds.length < 20) rounds.push(await free.rush({ buyers: crowd }));
+    const outcomes = await waiting;
+    await Promise.all(releases.map((release) => release()));
+    expect(rounds).toEqual(Array(20).fill({ bought: 8 }));
+    expect(outcomes).toEqual(Array(count).fill({ queued: 2 }));
+    for (const sale of stuck) expect(await sale.expectBalanced()).toMatchObject({ ordered: 2 });
   });
 
   it('retries a failed write, which holds up nobody else', async () => {

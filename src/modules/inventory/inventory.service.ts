@@ -28,6 +28,8 @@ export interface Rules {
   endsAt: number | null;
   limit: number | null;
   paused: boolean;
+  /** Whether orders await payment, so that queued units may come back too. */
+  holds: boolean;
 }
 
 /** What one MySQL transaction did to one item. */
@@ -91,7 +93,12 @@ function encode({ settled, change }: FollowUp): object {
 /** Keeps the tokens and the queue of each item in step with what its caller commits. */
 @Injectable()
 export class Inventory {
-  constructor(private readonly redis: Redis) {}
+  /** Rises with each new connection, after which Redis may hold keys that had been removed. */
+  connections = 1;
+
+  constructor(private readonly redis: Redis) {
+    redis.on('ready', () => this.connections++);
+  }
 
   async inspect(goodsIds: number[], withQueue = false): Promise<(Shelf & { queue?: string[] })[]> {
     if (goodsIds.length === 0) return [];

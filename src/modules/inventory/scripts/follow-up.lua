@@ -43,7 +43,7 @@ local function change(sale, delta, saleKey, buyersKey)
   sale.avail, sale.held = sale.avail + (delta.avail or 0), sale.held + (delta.held or 0)
   for _, pair in ipairs(delta.released or {}) do release(sale, buyersKey, pair[1], pair[2]) end
   if delta.rules and delta.version > (tonumber(redis.call('HGET', saleKey, 'ruled')) or 0) then
-    redis.call('HDEL', saleKey, 'startsAt', 'endsAt', 'limit', 'paused')
+    redis.call('HDEL', saleKey, 'startsAt', 'endsAt', 'limit', 'paused', 'holds')
     redis.call('HSET', saleKey, 'ruled', delta.version, unpack(delta.rules))
     if redis.call('HEXISTS', saleKey, 'limit') == 0 then redis.call('UNLINK', buyersKey) end
   end

@@ -2,6 +2,7 @@
 -- KEYS: for each item: tokens, sale, queue, buyers, written
 -- ARGV: the most entries in a queue; JSON, for each item {sns, userIds, quantities}
 -- Replies: JSON {nowMs, items}. An item is false if it needs repair, else {epoch, held, verdicts}.
+--   `held` includes the queued units that will await payment.
 --   A verdict is true (reserved), the queue entry that this sn already has, or [reason, available].
 local maxEntries = tonumber(ARGV[1])
 local time = redis.call('TIME')
@@ -10,9 +11,9 @@ local stamp = string.format('%d', nowMs)
 local server = string.match(redis.call('INFO', 'replication'), 'master_replid:(%x+)')
 
 local function reserve(batch, tokensKey, saleKey, queueKey, buyersKey, writtenKey)
-  local epoch, loadedOn, avail, queued, entries, held, startsAt, endsAt, paused, limit = unpack(
-    redis.call('HMGET', saleKey, 'epoch', 'server', 'avail', 'queued', 'entries', 'held',
-      'startsAt', 'endsAt', 'paused', 'limit'))
+  local epoch, loadedOn, avail, queued, entries, held, startsAt, endsAt, paused, limit, holds =
+    unpack(redis.call('HMGET', saleKey, 'epoch', 'server', 'avail', 'queued', 'entries', 'held',
+      'startsAt', 'endsAt', 'paused', 'limit', 'holds'))
   -- A restart or a failover changes the replication id, and may have lost writes.
   if loadedOn ~= server then return false end
   local tokens = redis.call('LLEN', tokensKey)
@@ -58,7 +59,7 @@ local function reserve(batch, tokensKey, saleKey, queueKey, buyersKey, writtenKe
     redis.call('HSET', saleKey, 'queued', queued + taken, 'entries', entries)
     for userId, count in pairs(counts) do redis.call('HSET', buyersKey, userId, count) end
   end
-  return { epoch = epoch, held = tonumber(held), verdicts = verdicts }
+  return { epoch = epoch, held = held + (holds and queued + taken or 0), verdicts = verdicts }
 end
 
 local items = {}

@@ -51,7 +51,7 @@ export class Controls {
 
   /** Resolves once the change is in force on every replica. */
   async edit(id: number, fields: EditGoods): Promise<void> {
-    const { after, newLimit } = await this.database.transaction(async (tx) => {
+    const { after, needsLoad } = await this.database.transaction(async (tx) => {
       const before = foundItem(await lockGoods(tx, id));
       // A new version also when nothing changes: this may retry a call that did not reach Redis.
       const columns = { ...toColumns(fields), version: before.version + 1, finished: false };
@@ -61,9 +61,9 @@ export class Controls {
       // Neither store counts each buyer's units while there is no limit.
       const newLimit = before.perUserLimit === null && after.perUserLimit !== null;
       if (newLimit) await recountUnits(tx, id);
-      return { after, newLimit };
+      return { after, needsLoad: newLimit || before.finished };
     }, RECOUNT_DEADLINE_MS);
-    if (newLimit) return this.repair.run(id);
+    if (needsLoad) return this.repair.run(id);
     const change = { version: after.version, rules: rulesOf(after) };
     await this.inventory.apply([{ goodsId: id, change }]);
   }

@@ -88,6 +88,8 @@ export function toGoodsView(item: GoodsRow, shelf: Shelf | undefined): GoodsView
   const loaded = shelf?.intact ? shelf : undefined;
   const available = loaded?.tokens ?? item.stockAvail;
   const nowMs = shelf?.nowMs ?? item.nowMs;
+  const queued = loaded?.queued ?? 0;
+  const soonHeld = item.paymentWindowSeconds === null ? 0 : queued;
   const state = stateOf(item, available, nowMs);
   return {
     id: item.id,
@@ -96,8 +98,8 @@ export function toGoodsView(item: GoodsRow, shelf: Shelf | undefined): GoodsView
     stock: item.stock,
     available,
     held: item.held,
-    queued: loaded?.queued ?? 0,
-    mayReturn: item.held > 0 && state !== 'ended',
+    queued,
+    mayReturn: item.held + soonHeld > 0 && state !== 'ended',
     state,
     paused: item.paused,
     startsAt: isoTime(item.startsAtMs),

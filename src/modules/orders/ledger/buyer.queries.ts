@@ -1,6 +1,7 @@
 import type { Sql } from '../../../platform/database/pipeline.js';
 import { groupBy } from '../../../platform/collections.js';
 import type { Goods } from './goods.entity.js';
+import { byId } from './goods.queries.js';
 import { LIVE, type Order } from './order.entity.js';
 
 interface Buyer {
@@ -28,13 +29,23 @@ export async function readUnits(db: Sql, buyers: Buyer[]): Promise<Map<string, n
 export const underLimit = <One extends Buyer>(goods: Map<number, Goods>, buyers: One[]): One[] =>
   buyers.filter(({ goodsId }) => goods.get(goodsId)?.perUserLimit);
 
-export async function addUnits(tx: Sql, orders: Order[], sign: 1 | -1): Promise<void> {
+async function upsert(tx: Sql, orders: Order[], sign: 1 | -1, newUnits: string): Promise<void> {
   if (orders.length === 0) return;
-  await tx.query(
-    'INSERT INTO sec_buyer VALUES ? ON DUPLICATE KEY UPDATE units = units + VALUES(units)',
-    [orders.map(({ goodsId, userId, quantity }) => [goodsId, userId, sign * quantity])],
-  );
+  await tx.query(`INSERT INTO sec_buyer VALUES ? ON DUPLICATE KEY UPDATE units = ${newUnits}`, [
+    orders.map(({ goodsId, userId, quantity }) => [goodsId, userId, sign * quantity]),
+  ]);
 }
+
+const TOTAL = 'units + VALUES(units)';
+
+/** Fails if it would take a buyer who already has units past the limit: `units` cannot be NULL. */
+export function addUnits(tx: Sql, goods: Map<number, Goods>, orders: Order[]): Promise<void> {
+  const limit = byId('goods_id', [...goods.values()], (item) => item.perUserLimit ?? 0);
+  return upsert(tx, underLimit(goods, orders), 1, `IF(${TOTAL} <= ${limit}, ${TOTAL}, NULL)`);
+}
+
+export const releaseUnits = (tx: Sql, goods: Map<number, Goods>, orders: Order[]): Promise<void> =>
+  upsert(tx, underLimit(goods, orders), -1, TOTAL);
 
 /** Counts from the orders, for an item that is given a limit. */
 export async function recountUnits(tx: Sql, goodsId: number): Promise<void> {

@@ -1,13 +1,14 @@
 import type { Sql } from '../../../platform/database/pipeline.js';
-import { NOW_MS } from '../../../platform/database/database.js';
 import { selectList } from './columns.js';
 import { Goods } from './goods.entity.js';
 
-/** A goods row, with MySQL's clock when it was asked for. */
+/** A goods row, with MySQL's clock when it was read. */
 export type GoodsRow = Goods & { nowMs: number };
 
 export const MAX_GOODS_ID = 2 ** 31 - 1;
 
+// Unlike NOW(), which is the statement's start, this is after any wait for the row's lock.
+const NOW_MS = 'CAST(UNIX_TIMESTAMP(SYSDATE(3)) * 1000 AS SIGNED)';
 const SELECT = `SELECT ${selectList(Goods)}, ${NOW_MS} AS nowMs FROM sec_goods`;
 
 async function select(db: Sql, rest: string, values: unknown[]): Promise<GoodsRow[]> {
@@ -40,15 +41,22 @@ export async function lockGoods(tx: Sql, id: number): Promise<GoodsRow | undefin
 export const newestGoods = (db: Sql, beforeId: number, limit: number) =>
   select(db, 'WHERE id < ? ORDER BY id DESC LIMIT ?', [beforeId, limit]);
 
-export const unfinishedGoods = (db: Sql, afterId: number, limit: number) =>
-  select(db, 'WHERE finished = FALSE AND id > ? ORDER BY id LIMIT ?', [afterId, limit]);
+export const goodsAfter = (db: Sql, afterId: number, limit: number, which: 'all' | 'unfinished') =>
+  select(db, `WHERE ${which === 'all' ? '' : 'finished = FALSE AND'} id > ? ORDER BY id LIMIT ?`, [
+    afterId,
+    limit,
+  ]);
+
+/** SQL for a number that depends on which of these items `column` names. */
+export const byId = (column: string, rows: Goods[], valueOf: (row: Goods) => number): string =>
+  `ELT(FIELD(${column}, ${rows.map(({ id }) => id).join()}), ${rows.map(valueOf).join()}) + 0`;
 
 /** Stores the counters of locked rows in one statement. */
 export async function saveCounters(tx: Sql, rows: Goods[]): Promise<void> {
   if (rows.length === 0) return;
   const ids = rows.map(({ id }) => id).join();
   const each = (counter: 'stockAvail' | 'held' | 'lastRank' | 'version'): string =>
-    `ELT(FIELD(id, ${ids}), ${rows.map((row) => row[counter]).join()})`;
+    byId('id', rows, (row) => row[counter]);
   await tx.query(
     `UPDATE sec_goods FORCE INDEX (PRIMARY) SET stock_avail = ${each('stockAvail')},
        held = ${each('held')}, last_rank = ${each('lastRank')}, version = ${each('version')}

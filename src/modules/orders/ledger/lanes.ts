@@ -1,7 +1,9 @@
 import { Logger } from '@nestjs/common';
 import type { Sql } from '../../../platform/database/pipeline.js';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Batcher, type BatchLimits } from '../../../platform/batcher.js';
-import { isDataError, isDuplicate, type Database } from '../../../platform/database/database.js';
+import { isDataError, type Database } from '../../../platform/database/database.js';
+import { unavailable } from '../../../platform/problem.js';
 import { reportTrouble } from '../../../platform/trouble.js';
 import type { FollowUp, Inventory } from '../../inventory/index.js';
 import { readGoods, type GoodsRow } from './goods.queries.js';
@@ -17,15 +19,22 @@ export interface Work<Result> {
 /** What a batch is about, as it stands with the items' rows locked. Only what exists is there. */
 export interface Ledger {
   goods: Map<number, GoodsRow>;
+  /** Left empty in a hopeful try. */
   orders: Map<string, Order>;
+  hopeful: boolean;
 }
 
 export type Step<Job, Result> = (tx: Sql, ledger: Ledger, jobs: Job[]) => Promise<Work<Result>>;
 
 export interface LaneOptions extends BatchLimits {
-  /** For a step that inserts every order it is not given: the unique key saves looking first. */
-  expectNew: boolean;
+  /** Tries each batch without reading first, for a step whose writes fail if that was wrong. */
+  hopeful: boolean;
 }
+
+/** Items that may each tie up a connection while they wait for their row. */
+const MAX_PATIENT_LANES = 3;
+/** The pauses of a job that finds no lane free. Together they last as long as a lock wait. */
+const PAUSES_MS = [2, 4, 8, 16, 32, 64, 125, 250, 500, 500, 500];
 
 const logger = new Logger('Ledger');
 
@@ -38,14 +47,14 @@ const freesTokens = ({ change, settled }: FollowUp): boolean =>
 
 /**
  * Runs jobs in batches, one transaction for each, across items. The quick lane skips rows that
- * another transaction holds and passes their jobs to the patient lane, so that one stuck item does
- * not stop the others.
+ * another transaction holds. Such an item waits for its row in a patient lane of its own, so that
+ * a stuck item stops no other.
  */
 export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
   private readonly quick: Batcher<Job, Result>;
-  private readonly patient: Batcher<Job, Result>;
-  /** Jobs in the patient lane, by item. New ones join them, and so keep their order. */
-  private readonly contended = new Map<number, number>();
+  /** By item. While an item has one, its new jobs go there too, and so keep their order. */
+  private readonly patient = new Map<number, { batcher: Batcher<Job, Result>; jobs: number }>();
+  private readonly pauses = new WeakMap<Job, number>();
 
   constructor(
     private readonly database: Database,
@@ -54,23 +63,32 @@ export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
     private readonly options: LaneOptions,
   ) {
     this.quick = new Batcher((jobs) => this.commit(jobs, 'quick'), options);
-    this.patient = new Batcher((jobs) => this.commit(jobs, 'patient'), options);
   }
 
   add(job: Job): Promise<Result> {
-    return this.contended.has(job.goodsId) ? this.wait(job) : this.quick.add(job);
+    return this.patient.has(job.goodsId) ? this.wait(job) : this.quick.add(job);
   }
 
   private async wait(job: Job): Promise<Result> {
-    const { contended } = this;
-    contended.set(job.goodsId, (contended.get(job.goodsId) ?? 0) + 1);
-    try {
-      return await this.patient.add(job);
-    } finally {
-      const left = contended.get(job.goodsId)! - 1;
-      if (left === 0) contended.delete(job.goodsId);
-      else contended.set(job.goodsId, left);
+    let lane = this.patient.get(job.goodsId);
+    if (!lane) {
+      if (this.patient.size === MAX_PATIENT_LANES) return this.tryLater(job);
+      const batcher = new Batcher((jobs: Job[]) => this.commit(jobs, 'patient'), this.options);
+      this.patient.set(job.goodsId, (lane = { batcher, jobs: 0 }));
     }
+    lane.jobs++;
+    try {
+      return await lane.batcher.add(job);
+    } finally {
+      if (--lane.jobs === 0) this.patient.delete(job.goodsId);
+    }
+  }
+
+  private async tryLater(job: Job): Promise<Result> {
+    const pauses = this.pauses.get(job) ?? 0;
+    this.pauses.set(job, (pauses + 1) % (PAUSES_MS.length + 1));
+    await sleep(PAUSES_MS[pauses] ?? unavailable(new Error('A goods row stayed locked')));
+    return this.add(job);
   }
 
   private async commit(
@@ -78,9 +96,9 @@ export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
     lane: 'quick' | 'patient',
   ): Promise<(Result | Promise<Result>)[]> {
     try {
-      const { expectNew } = this.options;
-      return await this.commitTogether(jobs, lane, expectNew).catch((error: unknown) => {
-        if (expectNew && isDuplicate(error)) return this.commitTogether(jobs, lane, false);
+      const { hopeful } = this.options;
+      return await this.commitTogether(jobs, lane, hopeful).catch((error: unknown) => {
+        if (hopeful && isDataError(error)) return this.commitTogether(jobs, lane, false);
         throw error;
       });
     } catch (error) {
@@ -93,14 +111,14 @@ export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
     }
   }
 
-  private async commitTogether(jobs: Job[], lane: 'quick' | 'patient', expectNew: boolean) {
+  private async commitTogether(jobs: Job[], lane: 'quick' | 'patient', hopeful: boolean) {
     const ids = jobs.map(({ goodsId }) => goodsId);
-    const sns = expectNew ? [] : jobs.map(({ sn }) => sn);
+    const sns = hopeful ? [] : jobs.map(({ sn }) => sn);
     const lock = lane === 'quick' ? 'FOR UPDATE SKIP LOCKED' : 'FOR UPDATE';
     const { taken, results, followUps } = await this.database.pipeline(async (tx) => {
       const [goods, orders] = await Promise.all([readGoods(tx, ids, lock), readOrders(tx, sns)]);
       const taken = (job: Job): boolean => lane === 'patient' || goods.has(job.goodsId);
-      return { taken, ...(await this.step(tx, { goods, orders }, jobs.filter(taken))) };
+      return { taken, ...(await this.step(tx, { goods, orders, hopeful }, jobs.filter(taken))) };
     });
     const applied = followUp(this.inventory, followUps);
     // Whoever is told that units are free must find them on sale. Other answers need not wait.

@@ -3,7 +3,7 @@ import type { Sql } from '../../../platform/database/pipeline.js';
 import { groupBy, sum } from '../../../platform/collections.js';
 import { Database } from '../../../platform/database/database.js';
 import { Inventory, type FollowUp } from '../../inventory/index.js';
-import { addUnits, underLimit } from '../ledger/buyer.queries.js';
+import { releaseUnits } from '../ledger/buyer.queries.js';
 import type { Goods } from '../ledger/goods.entity.js';
 import { saveCounters } from '../ledger/goods.queries.js';
 import { Lanes, type Ledger, type Work } from '../ledger/lanes.js';
@@ -19,7 +19,7 @@ type Job = { goodsId: number; sn: string; command: Command };
 export type Outcome = { ruling: Ruling; order: Order } | undefined;
 
 /** Batches are large, so that a backlog of expiries keeps up while it takes turns with a rush. */
-const OPTIONS = { expectNew: false, maxSize: () => 2_000 };
+const OPTIONS = { hopeful: false, maxSize: () => 2_000 };
 
 const isReleased = ({ order, statusBefore }: OrderLife): boolean =>
   LIVE.includes(statusBefore) && !LIVE.includes(order.status);
@@ -80,7 +80,7 @@ export class Lifecycle {
     const events = changed.flatMap((life) => life.events);
     await updateOrders(tx, ordersOf(changed));
     await insertPayments(tx, newPayments);
-    await addUnits(tx, underLimit(goods, ordersOf(moved.filter(isReleased))), -1);
+    await releaseUnits(tx, goods, ordersOf(moved.filter(isReleased)));
     if (moved.length > 0) await saveCounters(tx, [...goods.values()]);
     await this.events.add(tx, events);
     return followUps;

@@ -13,6 +13,7 @@ import { OrderProbe } from './order-probe.service.js';
 import { Writer, type Written } from './writer.service.js';
 
 const PATIENCE_MS = 3_000;
+const GLANCE_MS = 250;
 const RETRY_MS = 150;
 
 export interface PurchaseRequest {
@@ -44,7 +45,7 @@ interface Attempt extends ReserveRequest {
 
 const MISMATCH = { kind: 'refused', reason: 'idempotency_mismatch' } as const;
 
-const queued = (attempt: Attempt, { sn, quantity }: Reservation): Purchase =>
+const queued = (attempt: Attempt, { sn, quantity }: Reservation | Order): Purchase =>
   quantity === attempt.quantity ? { kind: 'queued', sn } : MISMATCH;
 
 function refusal({ reason, available, held }: Verdict & { kind: 'refused' }): Purchase {
@@ -88,8 +89,14 @@ export class PurchaseService {
     while (!attempt.abandoned) {
       const verdict = await this.gate.reserve(attempt);
       if (verdict.kind === 'reserved') {
+        const mayExist = attempt.mayExist;
         const writing = this.write(attempt, verdict.reservation);
-        if (attempt.respondAsync) return queued(attempt, verdict.reservation);
+        if (attempt.respondAsync) {
+          return queued(
+            attempt,
+            (mayExist && (await this.earlier(attempt))) || verdict.reservation,
+          );
+        }
         const written = await writing;
         if (written !== 'stale') return this.answerWith(attempt, written);
         if (attempt.abandoned) break;
@@ -105,6 +112,12 @@ export class PurchaseService {
       if (!attempt.abandoned) await this.repair.soon(attempt.goodsId);
     }
     return unavailable(new Error('The buyer has been answered'));
+  }
+
+  /** The gate forgets old keys, so MySQL is asked, but a buyer who chose not to wait does not. */
+  private earlier(attempt: Attempt): Promise<Order | undefined> {
+    const order = this.probe.find(attempt).then((found) => found.order);
+    return withDeadline(order, GLANCE_MS, () => undefined).catch(() => undefined);
   }
 
   /** Never rejects: a reservation that could not be written is still in the queue. */

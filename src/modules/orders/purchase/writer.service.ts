@@ -31,7 +31,7 @@ export class Writer {
     private readonly events: OrderEvents,
   ) {
     this.lanes = new Lanes(database, inventory, this.record.bind(this), {
-      expectNew: true,
+      hopeful: true,
       maxSize,
     });
   }
@@ -43,10 +43,11 @@ export class Writer {
 
   private async record(
     tx: Sql,
-    { goods, orders }: Ledger,
+    { goods, orders, hopeful }: Ledger,
     batch: Reservation[],
   ): Promise<Work<Written>> {
-    const units = await readUnits(tx, underLimit(goods, batch));
+    // The gate is nearly always right. When it is not, the unique sn or `addUnits` fails the try.
+    const units = await readUnits(tx, hopeful ? [] : underLimit(goods, batch));
 
     const fresh: Order[] = [];
     const settled = new Map<number, NonNullable<FollowUp['settled']>>();
@@ -73,7 +74,7 @@ export class Writer {
 
     const live = fresh.filter(({ status }) => status !== 'rejected');
     await insertOrders(tx, fresh);
-    await addUnits(tx, underLimit(goods, live), 1);
+    await addUnits(tx, goods, live);
     if (live.length > 0) await saveCounters(tx, [...goods.values()]);
     await this.events.add(
       tx,

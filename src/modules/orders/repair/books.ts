@@ -21,6 +21,7 @@ export const rulesOf = (item: Goods): Rules => ({
   endsAt: item.endsAtMs,
   limit: item.perUserLimit,
   paused: item.paused,
+  holds: item.paymentWindowSeconds !== null,
 });
 
 /** Whether Redis holds the load that MySQL last made, whole. */

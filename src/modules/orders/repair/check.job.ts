@@ -7,7 +7,7 @@ import { reportTrouble } from '../../../platform/trouble.js';
 import { Inventory, type Shelf } from '../../inventory/index.js';
 import { LockService } from '../../locking/index.js';
 import type { Goods } from '../ledger/goods.entity.js';
-import { readGoods, unfinishedGoods } from '../ledger/goods.queries.js';
+import { goodsAfter, readGoods } from '../ledger/goods.queries.js';
 import { isLoaded, isOver } from './books.js';
 import { Repair } from './repair.service.js';
 import { Sweep } from './sweep.service.js';
@@ -40,6 +40,8 @@ const lasts = (before: Look, after: Look): boolean =>
 @Injectable()
 export class CheckJob extends Periodic {
   private afterId = 0;
+  private which: 'all' | 'unfinished' = 'all';
+  private connections = 0;
 
   constructor(
     private readonly database: Database,
@@ -52,15 +54,29 @@ export class CheckJob extends Periodic {
   }
 
   async pass(): Promise<boolean> {
-    const { afterId } = this;
-    const items = await this.database.run((db) => unfinishedGoods(db, afterId, PAGE_SIZE));
-    this.afterId = items.length === PAGE_SIZE ? items.at(-1)!.id : 0;
-    await this.locks.tryWithLock(`check:${afterId}`, () => this.check(items), { ttlMs: 3_000 });
+    if (this.afterId === 0) {
+      // A Redis that came back with old data may have finished sales again.
+      this.which = this.connections === this.inventory.connections ? 'unfinished' : 'all';
+      this.connections = this.inventory.connections;
+    }
+    const { afterId, which } = this;
+    try {
+      const items = await this.database.run((db) => goodsAfter(db, afterId, PAGE_SIZE, which));
+      this.afterId = items.length === PAGE_SIZE ? items.at(-1)!.id : 0;
+      await this.locks.tryWithLock(`check:${which}:${afterId}`, () => this.check(items), {
+        ttlMs: 3_000,
+      });
+    } catch (error) {
+      if (which === 'all') this.connections = 0;
+      throw error;
+    }
     return this.afterId !== 0;
   }
 
   private async check(items: Goods[]): Promise<void> {
-    const looks = await this.look(items);
+    const looks = (await this.look(items)).filter(
+      ({ item, shelf }) => !item.finished || shelf.epoch,
+    );
     const drifted = await this.confirm(looks.filter((look) => !isBroken(look) && differs(look)));
     await pLimit(6).map([...looks.filter(isBroken), ...drifted], ({ item }) =>
       this.repair.soon(item.id).catch((error: unknown) => {

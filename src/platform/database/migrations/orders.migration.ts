@@ -47,7 +47,7 @@ export class Orders extends SqlMigration {
       paid_at_ms BIGINT NULL,
       version INT NOT NULL DEFAULT 1,
       UNIQUE KEY sn (sn),
-      KEY of_user (user_id),
+      KEY of_user (user_id, id, goods_id, status),
       KEY of_goods (goods_id, status, id, num),
       KEY of_status (status)
     ) ${TABLE}`,
