@@ -33,6 +33,8 @@ export interface LaneOptions extends BatchLimits {
 
 /** Items that may each tie up a connection while they wait for their row. */
 const MAX_PATIENT_LANES = 3;
+/** Having waited for its turn, a batch takes everything that gathered. */
+const PATIENT_LIMITS = { maxSize: () => 2_000 };
 /** The pauses of a job that finds no lane free. Together they last as long as a lock wait. */
 const PAUSES_MS = [2, 4, 8, 16, 32, 64, 125, 250, 500, 500, 500];
 
@@ -73,7 +75,7 @@ export class Lanes<Job extends { goodsId: number; sn: string }, Result> {
     let lane = this.patient.get(job.goodsId);
     if (!lane) {
       if (this.patient.size === MAX_PATIENT_LANES) return this.tryLater(job);
-      const batcher = new Batcher((jobs: Job[]) => this.commit(jobs, 'patient'), this.options);
+      const batcher = new Batcher((jobs: Job[]) => this.commit(jobs, 'patient'), PATIENT_LIMITS);
       this.patient.set(job.goodsId, (lane = { batcher, jobs: 0 }));
     }
     lane.jobs++;

@@ -19,10 +19,9 @@ export async function insertOrders(tx: Sql, orders: Order[]): Promise<void> {
   if (orders.length === 0) return;
   await tx.query(INSERT, [orders.map((order) => INSERTED.map(({ property }) => order[property]))]);
   const holds = orders.filter(({ status }) => status === 'pending_payment');
-  if (holds.length > 0) await tx.query('INSERT INTO sec_hold VALUES ?', [holds.map(holdKey)]);
+  if (holds.length === 0) return;
+  await tx.query('INSERT INTO sec_hold VALUES ?', [holds.map(({ payByMs, sn }) => [payByMs, sn])]);
 }
-
-const holdKey = ({ payByMs, sn }: Order) => [payByMs, sn];
 
 /** Stores the new state of existing orders, none of which awaits payment any longer. */
 export async function updateOrders(tx: Sql, orders: Order[]): Promise<void> {
@@ -37,11 +36,14 @@ export async function updateOrders(tx: Sql, orders: Order[]): Promise<void> {
       [status, paidAtMs, version, group.map(({ id }) => id)],
     );
   }
-  const holds = orders.filter(({ payByMs }) => payByMs !== null).map(holdKey);
-  if (holds.length === 0) return;
-  // Neither MySQL nor MariaDB reliably uses the key for a DELETE with a list of pairs.
-  const anyOf = holds.map(() => '(pay_by_ms = ? AND sn = ?)').join(' OR ');
-  await tx.query(`DELETE FROM sec_hold WHERE ${anyOf}`, holds.flat());
+  const heldIds = orders.filter(({ payByMs }) => payByMs !== null).map(({ id }) => id);
+  if (heldIds.length === 0) return;
+  await tx.query(
+    `DELETE h FROM sec_order o FORCE INDEX (PRIMARY) STRAIGHT_JOIN sec_hold h
+       ON h.pay_by_ms = o.pay_by_ms AND h.sn = o.sn
+     WHERE o.id IN (?)`,
+    [heldIds],
+  );
 }
 
 /** The sns of unpaid orders whose time is up, longest overdue first. */
