@@ -1,8 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { execa } from 'execa';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Config } from '../../src/config/index.js';
 import { environment } from '../../src/config/schema.js';
 import { parseDatabaseUrl } from '../../src/platform/database/url.js';
 import { parseRedisUrl } from '../../src/platform/redis/url.js';
+import { tempDir } from '../support/index.js';
 
 const SECRET = 's'.repeat(32);
 const valid = {
@@ -64,6 +67,14 @@ it("trusts a MySQL server's key unasked on loopback only", () => {
   const trusts = (rest: string) => parseDatabaseUrl(`mysql://u:p@${rest}`).allowPublicKeyRetrieval;
   const urls = ['127.0.0.1/a', 'db/a', 'db/a?allowPublicKeyRetrieval=true'];
   expect(urls.map(trusts)).toEqual([true, false, true]);
+});
+
+it('reads a .env file as Windows saves it, under the environment', async () => {
+  const { path } = tempDir();
+  writeFileSync(`${path}/.env`, '\ufeffPORT=x\r\nADMIN_TOKEN=short\r\nWEB_PAGES=off\r\n');
+  const options = { cwd: path, env: valid, extendEnv: false, reject: false, timeout: 60_000 };
+  const { stderr } = await execa(process.execPath, [resolve('dist/main.js')], options);
+  expect(stderr).toMatch(/Invalid settings:\s+PORT must be a number$/);
 });
 
 it('has every setting in the manual', () => {
