@@ -7,8 +7,10 @@ import { join } from 'node:path';
 import { atExit, provide, startMysql } from '../../dist/cli/local/index.js';
 
 /** Lends one MySQL to the whole run. It starts when the first test asks, so other runs are cheap. */
-export default async function setUp() {
-  for (const program of ['redis', 'mysql', 'nginx']) await provide(program);
+export default async function setUp({ testPathPatterns }) {
+  // Here an install has no time limit. A run of some files leaves the others to the tests in it.
+  const others = testPathPatterns.isSet() ? [] : ['chromium', 'promtool'];
+  for (const program of ['redis', 'mysql', 'nginx', ...others]) await provide(program);
 
   // Every temporary folder of the run is made inside this one.
   const dir = mkdtempSync(join(tmpdir(), 'seckill-'));
