@@ -42,6 +42,7 @@ it('stays live and ready while the shared stores are down, and says which', asyn
     cluster.redis.thaw();
   }
   expect((await storesAre(ALL_UP)).status).toBe('ok');
+  await cluster.recovered();
 });
 
 it('answers 503 to a request that has had no answer in time', async () => {

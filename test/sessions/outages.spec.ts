@@ -15,14 +15,6 @@ afterAll(async () => {
 const signOn = async () =>
   cluster.guest().post('/api/auth/sso', { token: await cluster.ssoToken('late') });
 
-async function recovered() {
-  for (const replica of cluster.replicas) {
-    await until(
-      async () => (await cluster.guest().via(replica).get('/health/ready')).status === 200,
-    );
-  }
-}
-
 it('keeps sessions on a Redis of their own, where losing the main one cannot end them', async () => {
   const user = await cluster.buyer();
   expect(await own.client(5).exists(keyOf(user))).toBe(1);
@@ -30,7 +22,7 @@ it('keeps sessions on a Redis of their own, where losing the main one cannot end
   await cluster.redis.kill();
   expect(await statusOf(user)).toBe(200);
   await cluster.redis.start();
-  await recovered();
+  await cluster.recovered();
 });
 
 it.each([
@@ -57,7 +49,7 @@ it.each([
     return status !== 503 && status;
   });
   expect(answer).toBe(200);
-  await recovered();
+  await cluster.recovered();
 });
 
 it('undoes a password change whose other sessions could not be ended', async () => {
@@ -84,7 +76,7 @@ it('knows who is logged in while MySQL is frozen, and refuses logins in time', a
   ]).finally(() => cluster.mysql.thaw());
   expect(replies.map(({ status }) => status)).toEqual([200, 503, 503, 503]);
   for (const { headers } of replies) expect(headers['x-instance']).toBeDefined();
-  await until(async () => (await signOn()).status === 200);
+  await cluster.recovered();
 });
 
 it('does not start, and says why, when database 5 cannot be selected', async () => {

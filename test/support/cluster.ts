@@ -9,6 +9,7 @@ import { startProxy, type Proxy } from './proxy.js';
 import { Sale } from './sale.js';
 import * as stores from './stores.js';
 import { tempDir } from './temp.js';
+import { until } from './until.js';
 
 type Env = Record<string, string | undefined>;
 
@@ -126,6 +127,18 @@ export class Cluster {
     const { status, body } = await this.admin.post('/api/admin/goods', goods);
     assert.equal(status, 201, `Creating goods answered ${status}: ${JSON.stringify(body)}`);
     return new Sale(this, body);
+  }
+
+  /** Waits until every running replica reaches all its stores. Readiness does not say that. */
+  async recovered(): Promise<void> {
+    for (const replica of this.replicas.filter(({ pid }) => pid)) {
+      const client = this.guest().via(replica);
+      await until(async () => {
+        await client.post('/api/auth/sso', { token: await this.ssoToken('recovery-probe') });
+        // It takes the sessions, the gate and MySQL to learn that an item does not exist.
+        return (await client.post('/api/orders', { goodsId: 2 ** 31 - 1 })).status === 404;
+      });
+    }
   }
 
   async stop(): Promise<void> {

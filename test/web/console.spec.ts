@@ -148,5 +148,6 @@ it('opens while Redis is down, and says that the figures are missing', async () 
     await figure(page, 'Replicas alive', '2');
   } finally {
     if (!site.cluster.redis.pid) await site.cluster.redis.restart();
+    await site.cluster.recovered();
   }
 });
