@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { mkdir, readdir } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import which from 'which';
@@ -9,6 +10,8 @@ interface Program {
   conda?: string;
   brew: string;
   apt: string;
+  /** The Debian package is only unpacked, because installing it would start a public service. */
+  unpack?: true;
 }
 
 const PROGRAMS = {
@@ -25,7 +28,7 @@ const PROGRAMS = {
     apt: 'mariadb-server',
   },
   nginx: { commands: ['nginx'], conda: 'nginx', brew: 'nginx', apt: 'nginx' },
-  promtool: { commands: ['promtool'], brew: 'prometheus', apt: 'prometheus' },
+  promtool: { commands: ['promtool'], brew: 'prometheus', apt: 'prometheus', unpack: true },
   compose: {
     commands: ['docker-compose'],
     conda: 'docker-compose',
@@ -54,7 +57,12 @@ export async function provide(name: ProgramName): Promise<string> {
   const program: Program = PROGRAMS[name];
   const prefix = resolve(HOME, 'tools', name);
   // sbin first: conda-forge's bin/nginx is a wrapper that fails in a path with a space.
-  const folders = [join(prefix, 'sbin'), join(prefix, 'bin'), ...BEYOND_PATH];
+  const folders = [
+    join(prefix, 'sbin'),
+    join(prefix, 'bin'),
+    join(prefix, 'usr/bin'),
+    ...BEYOND_PATH,
+  ];
   const locate = () => find(program.commands, ...folders);
   if (!locate()) await install(program, prefix);
   const path = locate();
@@ -70,6 +78,8 @@ async function install(program: Program, prefix: string): Promise<void> {
     await run([conda, 'create', '-y', '-q', '-p', prefix, ...channel, program.conda]);
   } else if (find(['brew'])) {
     await installForMachine(program, [['brew', 'install', program.brew]]);
+  } else if (find(['apt-get']) && program.unpack) {
+    await unpack(program, prefix);
   } else if (find(['apt-get'])) {
     const apt = process.getuid?.() === 0 ? ['apt-get'] : ['sudo', 'apt-get'];
     await installForMachine(program, [
@@ -77,6 +87,18 @@ async function install(program: Program, prefix: string): Promise<void> {
       [...apt, 'install', '-y', '--no-install-recommends', program.apt],
     ]);
   }
+}
+
+async function unpack(program: Program, prefix: string): Promise<void> {
+  await makeHome();
+  await mkdir(prefix, { recursive: true });
+  if (process.getuid?.() === 0) await run(['apt-get', 'update']);
+  // Newer Debians give the command a package of its own.
+  for (const name of [...program.commands, program.apt]) {
+    if (await run(['apt-get', 'download', name], prefix)) break;
+  }
+  const packages = (await readdir(prefix)).filter((name) => name.endsWith('.deb'));
+  for (const file of packages) await run(['dpkg', '-x', file, '.'], prefix);
 }
 
 async function installForMachine(program: Program, commands: string[][]): Promise<void> {
@@ -94,9 +116,9 @@ async function installForMachine(program: Program, commands: string[][]): Promis
   for (const command of commands) if (!(await run(command))) return;
 }
 
-async function run([command = '', ...args]: string[]): Promise<boolean> {
+async function run([command = '', ...args]: string[], cwd = '.'): Promise<boolean> {
   process.stderr.write(`Running: ${command} ${args.join(' ')}\n`);
-  const { failed } = await execa(command, args, { stdio: ['inherit', 2, 2], reject: false });
+  const { failed } = await execa(command, args, { cwd, stdio: ['inherit', 2, 2], reject: false });
   return !failed;
 }
 
