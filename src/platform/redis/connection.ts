@@ -20,13 +20,13 @@ export const FAIL_FAST = {
   reconnectOnError: (error: Error) => error.message.includes('READONLY'),
 } satisfies RedisOptions;
 
+const NO_CLUSTER = 'Redis Cluster is not supported: it has no database 5 for the sessions.';
+
 /** Why this error will not pass by waiting, if it will not. */
 function lastingCause(error: Error, redis: Redis): string | undefined {
-  if (/cluster mode/i.test(error.message)) {
-    return 'Redis Cluster is not supported: it has only database 0, and sessions use database 5';
-  }
   if ((error as { command?: { name: string } }).command?.name === 'select') {
-    return `Redis database ${redis.options.db} cannot be selected: ${error.message}`;
+    const hint = `Raise its "databases" setting. ${NO_CLUSTER}`;
+    return `Redis database ${redis.options.db} cannot be selected (${error.message}). ${hint}`;
   }
   if (/^(WRONGPASS|NOAUTH)/.test(error.message)) return `Redis refused the login: ${error.message}`;
   return undefined;
@@ -58,5 +58,9 @@ export async function connectRedis(url: string, defaults: RedisOptions = {}): Pr
       resolve();
     });
   });
+  if (/^cluster_enabled:1/m.test(await redis.info('cluster').catch(() => ''))) {
+    redis.disconnect();
+    throw new Error(NO_CLUSTER);
+  }
   return redis;
 }
