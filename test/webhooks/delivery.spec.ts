@@ -105,7 +105,12 @@ describe('delivery', () => {
     receiver.answer = ({ event }) => (event.type === 'test.wanted' ? 204 : 400);
     await enqueue(cluster, 3_000);
     await until(() => receiver.calls.length >= 260);
-    await enqueue(cluster, 1, { type: 'test.wanted' });
+    await cluster.sql(
+      `INSERT INTO sec_event (webhook_id, type, data, due_at_ms)
+       VALUES ('evt_wanted', 'test.wanted', '{}', ?)`,
+      // Refused events, tried and untried, fall due both before and after it.
+      [(await cluster.sql('SELECT MAX(created_at_ms) AS ms FROM sec_event'))[0].ms + 1],
+    );
     await until(() => receiver.calls.some(({ event }) => event.type === 'test.wanted'));
     expect(receiver.calls.length).toBeLessThan(3_000);
   });

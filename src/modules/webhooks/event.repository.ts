@@ -24,6 +24,11 @@ export interface ClaimOptions {
   newestFirst: boolean;
 }
 
+const IS_DUE = `due_at_ms <= ${NOW_MS}`;
+const LONGEST_DUE = `FORCE INDEX (due) WHERE ${IS_DUE} ORDER BY due_at_ms`;
+// Not the latest to fall due: that is always the retry of some refused event.
+const NEWEST_UNTRIED = `FORCE INDEX (of_status) WHERE status = 'pending' AND ${IS_DUE} ORDER BY id DESC`;
+
 // Each locking statement names its index. MySQL would rather scan a table that is nearly empty,
 // and would then wait for the rows of purchases and of other replicas.
 @Injectable()
@@ -53,8 +58,7 @@ export class EventRepository {
       const claims = await tx.query<Claim[]>(
         `SELECT id, webhook_id AS webhookId, type, data, attempts, created_at_ms AS createdAtMs,
            ${NOW_MS} AS claimedAtMs, ${NOW_MS} + ? AS leaseEndMs
-         FROM sec_event FORCE INDEX (due) WHERE due_at_ms <= ${NOW_MS}
-         ORDER BY due_at_ms ${newestFirst ? 'DESC' : 'ASC'} LIMIT ? FOR UPDATE SKIP LOCKED`,
+         FROM sec_event ${newestFirst ? NEWEST_UNTRIED : LONGEST_DUE} LIMIT ? FOR UPDATE SKIP LOCKED`,
         [leaseMs, limit],
       );
       if (claims[0]) {
