@@ -8,7 +8,7 @@ const JSON_TYPE = /^application\/json\s*(;|$)/i;
 // It drops a byte order mark, and refuses another encoding rather than store damaged text.
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** Reads a JSON body, at half the cost of `express.json()`, which negotiates an encoding. */
+/** Reads a JSON body, without the encoding that `express.json()` negotiates for each request. */
 export function jsonBody(request: Request, _response: Response, next: NextFunction): void {
   const { 'content-type': type = '', 'content-length': length } = request.headers;
   if (!JSON_TYPE.test(type)) return next();

@@ -8,8 +8,8 @@ export type GoodsRow = Goods & { nowMs: number };
 export const MAX_GOODS_ID = 2 ** 31 - 1;
 
 // Unlike NOW(), which is the statement's start, this is after any wait for the row's lock.
-const NOW_MS = 'CAST(UNIX_TIMESTAMP(SYSDATE(3)) * 1000 AS SIGNED)';
-const SELECT = `SELECT ${selectList(Goods)}, ${NOW_MS} AS nowMs FROM sec_goods`;
+const READ_AT_MS = 'CAST(UNIX_TIMESTAMP(SYSDATE(3)) * 1000 AS SIGNED)';
+const SELECT = `SELECT ${selectList(Goods)}, ${READ_AT_MS} AS nowMs FROM sec_goods`;
 
 async function select(db: Sql, rest: string, values: unknown[]): Promise<GoodsRow[]> {
   const rows = await db.query<GoodsRow[]>(`${SELECT} ${rest}`, values);

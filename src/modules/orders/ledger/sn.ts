@@ -24,7 +24,7 @@ export class OrderNumbers {
   }
 
   derive(goodsId: number, userId: number, key: string = randomUUID()): string {
-    // A truncated digest cannot be extended, so this is as safe as an HMAC, at a third of the cost.
+    // A truncated digest cannot be extended, so this is as safe as an HMAC, with one hash for two.
     const digest = hash('sha256', `${this.secret}:${goodsId}:${userId}:${key}`);
     return `s${goodsId.toString(36).padStart(6, '0')}${digest.slice(0, 24)}`;
   }

@@ -69,7 +69,7 @@ export class PurchaseController {
     'rate_limited',
     'busy',
   )
-  // Nest runs every other kind of parameter through its asynchronous pipes, at 5% of a purchase.
+  // Nest runs every other kind of parameter through asynchronous pipes, which a rush pays for.
   async buy(@Req() request: Request, @Res() response: Response): Promise<void> {
     const { goodsId, quantity } = parse(purchaseSchema, request.body);
     const userId = userIdOf(request) as number;
